@@ -1,0 +1,25 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+
+.PHONY: demo test lint studies
+
+demo: $(VENV)/.installed
+	$(BIN)/oddsbox analyze 54/122 14/65 --prior kumaraswamy --alpha 0.5:2 --beta 0.5:2 --out outputs/mammography
+
+test: $(VENV)/.installed-test
+	$(BIN)/pytest -q -n auto
+
+lint: $(VENV)/.installed-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+$(VENV)/.installed: pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install -q -e .
+	touch $@
+
+$(VENV)/.installed-%: $(VENV)/.installed
+	$(BIN)/pip install -q -e ".[$*]"
+	touch $@

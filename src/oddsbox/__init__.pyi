@@ -1,0 +1,4 @@
+from .errors import ConvergenceError as ConvergenceError
+from .table import Table as Table
+
+__version__: str

@@ -1,0 +1,1 @@
+"""Exact posteriors for a batch of precise priors: arrays in, arrays out."""
