@@ -188,6 +188,14 @@ def is_number(value: object) -> bool:
     return isinstance(value, (float, int, Real, Decimal)) and not isinstance(value, bool)
 
 
+def as_float(number: Any) -> float:
+    """Return a number as a float for the rules to judge, even an integer too long to be one."""
+    try:
+        return float(number) + 0.0  # adding zero turns -0.0 into 0.0
+    except OverflowError:
+        return sys.float_info.max if number > 0 else -sys.float_info.max
+
+
 def _with_labels(table: Table, frame: Any) -> Table:
     import pandas as pd
 
@@ -204,10 +212,7 @@ def _with_labels(table: Table, frame: Any) -> Table:
 
 def _count(name: str, value: Any) -> float:
     if is_number(value):
-        try:
-            count = float(value) + 0.0  # adding zero turns -0.0 into 0.0
-        except OverflowError:
-            count = sys.float_info.max if value > 0 else -sys.float_info.max
+        count = as_float(value)
     elif value is None or value is getattr(sys.modules.get("pandas"), "NA", None):
         count = math.nan
     else:
