@@ -122,4 +122,5 @@ def _revman_rows(frame: pd.DataFrame, layout: Layout) -> Iterator[tuple[Mask, st
 
     spread = (numbers("sd1", "sd2", "experimentalsd", "controlsd") > 0).any(axis=0)
     if spread.any():
-        yield spread & ~(numbers(*map(plain_name, layout.names[::2])) > 0).any(axis=0), not_binary
+        events = numbers(*map(plain_name, layout.names[::2]))
+        yield np.asarray(spread & ~(events > 0).any(axis=0)), not_binary

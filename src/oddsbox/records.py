@@ -56,7 +56,7 @@ def _levels(
     frame: pd.DataFrame, column: Hashable, role: str, named: Hashable
 ) -> tuple[NDArray[np.intp], list[Any]]:
     """Return each row's code (-1 if missing) and the column's values, with the named one first."""
-    matches = list(frame.columns).count(column)
+    matches = sum(name == column for name in frame.columns)
     if matches != 1:
         raise ValueError(
             f"{matches or 'no'} columns are named {column!r}: name one that occurs once among "

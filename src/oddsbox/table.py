@@ -171,7 +171,7 @@ def as_table(obj: Table | pd.DataFrame | ArrayLike) -> Table:
     import numpy as np
 
     # As objects, True and "12" stay what they are, and so are refused.
-    cells = np.ma.asarray(obj, dtype=object).filled(math.nan)
+    cells: Any = np.ma.asarray(obj, dtype=object).filled(math.nan)
     if cells.shape != (2, 2):
         received = f"shape {cells.shape}" if cells.ndim else type(obj).__name__
         raise (ValueError if cells.ndim else TypeError)(

@@ -1,0 +1,17 @@
+"""Reading the files that people have, and writing results safely."""
+
+from .atomic import atomic_path, check_writable, write_text
+from .read import read_frame, read_records, read_tables
+from .write import format_of, frame_to_text, write_frame
+
+__all__ = [
+    "atomic_path",
+    "check_writable",
+    "format_of",
+    "frame_to_text",
+    "read_frame",
+    "read_records",
+    "read_tables",
+    "write_frame",
+    "write_text",
+]

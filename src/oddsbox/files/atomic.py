@@ -1,0 +1,58 @@
+"""Writing a file whole or not at all."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+
+@contextmanager
+def atomic_path(path: str | Path) -> Iterator[Path]:
+    """Yield a scratch path to write to, which replaces `path` only if the block succeeds.
+
+    The scratch file has the same name, so writers that go by the suffix work. Missing folders are made.
+
+    Raises
+    ------
+    ValueError
+        If the file cannot be written.
+
+    Examples
+    --------
+    >>> with atomic_path("out/pbox.png") as scratch:  # doctest: +SKIP
+    ...     figure.savefig(scratch)
+    """
+    with _scratch(path) as (scratch, target):
+        yield scratch
+        if target.exists():
+            shutil.copymode(target, scratch)
+        scratch.replace(target)
+
+
+def write_text(path: str | Path, text: str) -> None:
+    """Write text atomically, as UTF-8 with the same line endings on every system."""
+    with atomic_path(path) as scratch:
+        scratch.write_bytes(text.encode())
+
+
+def check_writable(path: str | Path) -> None:
+    """Make a file's folder, and raise ValueError now if writing there would fail after a long run."""
+    with _scratch(path):
+        pass
+
+
+@contextmanager
+def _scratch(path: str | Path) -> Iterator[tuple[Path, Path]]:
+    try:
+        target = Path(path).resolve()  # write through a link, not over it
+        if target.exists() and not target.is_file():
+            raise ValueError(f"cannot write {path}, which is a folder or a device: give the name of a file")
+        target.parent.mkdir(parents=True, exist_ok=True)
+        # Beside the target, because a rename is atomic only within one file system.
+        with TemporaryDirectory(prefix=".oddsbox-", dir=target.parent) as folder:
+            yield Path(folder, target.name), target
+    except OSError as error:
+        blocked = isinstance(error, FileExistsError | NotADirectoryError)
+        cause = "a file is where its folder should be" if blocked else error.strerror or error
+        raise ValueError(f"cannot write {path} ({cause}): choose a folder that you can write to") from error
