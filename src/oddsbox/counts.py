@@ -61,6 +61,8 @@ def read_counts(frame: pd.DataFrame, layout: Layout) -> tuple[NDArray[np.float64
             refuse(rest < 0, ABOVE_TOTAL.format(events=events, total=total))
             check(rest, f"{total} - {events}")
         counts[~sound] = np.nan
+    if _ends_with_total(frame, counts):
+        counts[-1], problems[-1] = np.nan, "the total of the rows above, not a table of its own"
     counts += 0.0  # turns -0.0 into 0.0
     return counts, problems
 
@@ -87,6 +89,14 @@ def _number(cell: Any) -> float | None:
     if is_number(cell):
         return as_float(cell)
     return math.nan if cell is None or cell is pd.NA else None
+
+
+def _ends_with_total(frame: pd.DataFrame, counts: NDArray[np.float64]) -> bool:
+    """Whether the last row both calls itself a total and is one, as at the foot of a spreadsheet."""
+    labels = {plain_name(cell).rstrip(":") for cell in frame.tail(1).to_numpy().flat}
+    if labels.isdisjoint({"total", "totals", "grandtotal", "sum"}):
+        return False
+    return len(counts) > 2 and np.allclose(np.nansum(counts[:-1], axis=0), counts[-1], rtol=1e-12, atol=0)
 
 
 def _revman_rows(frame: pd.DataFrame, layout: Layout) -> Iterator[tuple[Mask, str]]:

@@ -60,11 +60,13 @@ def parse_counts(cells: pd.DataFrame, decimal: str | None, usual: str | None) ->
 
 def as_labels(column: "pd.Series[Any]") -> "pd.Series[Any]":
     """Return a column as text, so that a workbook and a CSV of it read alike."""
-    return column if pd.api.types.infer_dtype(column, skipna=False) == "string" else _each(column, as_label)
+    return _each(column, as_label)
 
 
 def as_label(cell: Any) -> str:
-    """Return a cell as the text that a spreadsheet would show."""
+    """Return a cell as the text that a spreadsheet would show, without the spaces around it."""
+    if isinstance(cell, str):
+        return cell.strip()
     if isinstance(cell, float):
         return "" if cell != cell else str(cell).removesuffix(".0")
     if cell is None or cell is pd.NA or cell is pd.NaT:

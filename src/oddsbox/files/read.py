@@ -109,7 +109,7 @@ def read_records(
         name = str(found[0]) if len(found) == 1 else wanted
         names.append(name)
         if list(frame.columns).count(name) == 1:  # otherwise from_records says what is wrong
-            labels = as_labels(frame[name]).str.strip()
+            labels = as_labels(frame[name])
             frame[name] = labels.mask(labels.str.casefold().isin(MISSING_WORDS) & (labels != named))
     return Table.from_records(frame, group=names[0], outcome=names[1], event=event, reference=reference)
 
@@ -151,7 +151,7 @@ def _read(
 
 
 def _names(row: list[Any]) -> list[str]:
-    return [as_label(cell).strip() for cell in row]
+    return list(map(as_label, row))
 
 
 def _is_wide(row: list[str], rows: list[list[str]]) -> bool:
@@ -172,17 +172,18 @@ def _below(sheet: Sheet, start: int) -> pd.DataFrame:
     """Return the rows under a header, less blank rows and columns that have neither name nor data."""
     header = _names(sheet.rows[start])
     width = len(header)
+    named = max(place for place, name in enumerate(header, 1) if name)
     numbers, rows = [], []
     for number, row in enumerate(sheet.rows[start + 1 :], start + 2):
         if len(row) != width:
             # The cells have shifted, so any counts read from this row would be the wrong ones.
-            if any(_names(row[width:])):
+            if len(row) > width and any(_names(row[named:])):
                 raise ValueError(
                     f"row {number} has {len(row)} cells, but the header has {width}: "
                     f"name every column, and put quotes around a cell that contains {sheet.delimiter!r}"
                 )
             row = (row + [""] * width)[:width]
-        if any(str(cell).strip() for cell in row):
+        if any(map(as_label, row)):
             numbers.append(number)
             rows.append(row)
     if not rows:

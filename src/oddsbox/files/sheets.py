@@ -8,13 +8,13 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-import charset_normalizer
+import chardet
 import clevercsv
 import pandas as pd
 from python_calamine import CalamineError, CalamineWorkbook
 
 # A few accented names cannot tell one code page from another, so the rest must be asked for by name.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
@@ -68,7 +68,9 @@ def _workbook(data: bytes) -> dict[str, Sheet]:
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         return {
-            name: Sheet(book.get_sheet_by_name(name).to_python(skip_empty_area=False))
+            name: Sheet(
+                book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
+            )
             for name in book.sheet_names
         }
     except CalamineError as error:
@@ -77,19 +79,24 @@ def _workbook(data: bytes) -> dict[str, Sheet]:
 
 def _decode(data: bytes, encoding: str | None) -> str:
     cure = "save it as UTF-8 CSV, xlsx or Parquet, or name its encoding with --encoding"
-    if encoding is not None:
-        try:
-            return data.decode(encoding).removeprefix("\ufeff")
-        except (LookupError, UnicodeError) as error:
-            raise ValueError(f"the file cannot be read as {encoding} ({error}): {cure}") from error
-    # No threshold: tables are full of signs that would count as noise in prose.
-    match = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0).best()
-    if match is None:
-        raise ValueError(f"the file is not text in UTF-8, UTF-16 or Windows-1252: {cure}")
-    return str(match)
+    # All of it, because the only accented name may be in the last row.
+    encoding = (
+        encoding or chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)["encoding"]
+    )
+    if encoding is None:
+        raise ValueError(f"the file is not plain text: {cure}")
+    try:
+        return data.decode(encoding).removeprefix("\ufeff")
+    except (LookupError, UnicodeError) as error:
+        raise ValueError(f"the file cannot be read as {encoding} ({error}): {cure}") from error
 
 
 def _delimited(text: str) -> Sheet:
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise ValueError(
+            f"line {line} holds a NUL byte, so the file is not plain text: save it as CSV or xlsx"
+        )
     dialect = clevercsv.Sniffer().sniff(text[:20_000], delimiters=[",", ";", "\t", "|"])
     delimiter = (dialect and dialect.delimiter) or ","  # a single column has none
     # Strict, or an unclosed quote would silently swallow the rows after it.
