@@ -1,0 +1,119 @@
+"""The questions that every reference posterior answers, on the measure's own scale."""
+
+from abc import ABC, abstractmethod
+from contextlib import AbstractContextManager
+from functools import cache
+
+from mpmath import mp
+
+from .measures import LINKS, RATIOS
+from .precision import FLOOR, Real, working
+from .roots import find_quantile
+
+
+class Distribution(ABC):
+    """The posterior of a measure. Every answer is an mpf.
+
+    Subclasses work on the additive scale (log OR, log RR or RD), and only inside its range.
+    """
+
+    def __init__(self, measure: str, digits: int, lost: int) -> None:
+        if measure not in LINKS:
+            raise ValueError(f"the measure must be one of {', '.join(LINKS)}, not {measure!r}")
+        if digits < 1:
+            raise ValueError(f"digits must be 1 or more, not {digits}")
+        self.measure, self.digits, self._lost = measure, digits, lost
+        self._link, self._is_ratio = LINKS[measure], measure in RATIOS
+        self._reach = mp.one if measure == "rd" else mp.inf
+        self._known_tail = cache(self._bounded_tail)
+
+    def mean(self) -> Real:
+        """The mean. One that can be 0 has its digits beside the sd, if that is the larger."""
+        with self._working():
+            return self._moment(mp.one) if self._is_ratio else self._mean()
+
+    def variance(self) -> Real:
+        with self._working():
+            return self._variance()
+
+    def moment(self, r: float) -> Real:
+        """E[OR^r] or E[RR^r]."""
+        if not self._is_ratio:
+            raise ValueError(f"moments of any order are for 'or' and 'rr', not {self.measure!r}")
+        with self._working():
+            return self._moment(_number(r)) if r else mp.one
+
+    def cdf(self, x: Real) -> Real:
+        """P(measure ≤ x), or 0 if that is below 1e-330."""
+        with self._working():
+            return self._known_tail(self._additive(x), False)
+
+    def survival(self, x: Real) -> Real:
+        """P(measure > x), or 0 if that is below 1e-330."""
+        with self._working():
+            return self._known_tail(self._additive(x), True)
+
+    def density(self, x: Real) -> Real:
+        """The density, which is taken as 0 at the ends of the measure's range."""
+        with self._working():
+            y = self._additive(x)
+            if abs(y) >= self._reach:
+                return mp.zero
+            return self._density(y) / (_number(x) if self._is_ratio else 1)
+
+    def quantile(self, p: Real, start: float | None = None) -> Real:
+        """The x at which the CDF is p. A good guess as `start` saves all but one or two steps."""
+        if not 0 <= p <= 1:
+            raise ValueError(f"p must lie between 0 and 1, not {p}")
+        with self._working():
+            guess = mp.inf if start is None or mp.isnan(start) else self._additive(start)
+            y = self._quantile(_number(p), guess if abs(guess) < self._reach else None)
+            return mp.exp(y) if self._is_ratio else y
+
+    def _working(self) -> AbstractContextManager[None]:
+        return working(self.digits + self._lost)
+
+    def _additive(self, x: Real) -> Real:
+        return mp.ln(max(_number(x), 0)) if self._is_ratio else _number(x)
+
+    def _bounded_tail(self, y: Real, upper: bool) -> Real:
+        if abs(y) >= self._reach:
+            return mp.mpf(upper == (y < 0))
+        value = self._tail(y, upper)
+        return mp.zero if value < FLOOR else min(value, mp.one)
+
+    def _quantile(self, p: Real, guess: Real | None) -> Real:
+        if p in (0, 1):
+            return self._reach if p else -self._reach
+        centre, scale = self._location()
+        if guess is None:
+            guess = centre + scale * mp.sign(p - 0.5) * mp.sqrt(-mp.ln(4 * p * (1 - p)) * mp.pi / 2)
+        return find_quantile(self._known_tail, self._density, self._link, p, guess, scale, self.digits)
+
+    @abstractmethod
+    def _tail(self, y: Real, upper: bool) -> Real: ...
+
+    @abstractmethod
+    def _density(self, y: Real) -> Real: ...
+
+    @abstractmethod
+    def _location(self) -> tuple[Real, Real]:
+        """A rough centre and scale."""
+
+    @abstractmethod
+    def _moment(self, r: Real) -> Real:
+        """The expectation of exp(r·y)."""
+
+    @abstractmethod
+    def _mean(self) -> Real: ...
+
+    @abstractmethod
+    def _variance(self) -> Real:
+        """The variance on the measure's own scale."""
+
+
+def _number(x: Real) -> Real:
+    value = mp.convert(x)
+    if mp.isnan(value):
+        raise ValueError("expected a number, not NaN")
+    return value
