@@ -1,4 +1,19 @@
+from .analysis import Analysis as Analysis
+from .analysis import analyze as analyze
+from .batch import analyze_many as analyze_many
+from .bounds.answer import Bounds as Bounds
+from .bounds.pbox import PBox as PBox
 from .errors import ConvergenceError as ConvergenceError
+from .priors.arms import Arms as Arms
+from .priors.base import PriorSet as PriorSet
+from .priors.beta import Beta as Beta
+from .priors.dirichlet import Dirichlet as Dirichlet
+from .priors.ignorance import NearIgnorance as NearIgnorance
+from .priors.kumaraswamy import Kumaraswamy as Kumaraswamy
+from .priors.loglinear import LogLinear as LogLinear
+from .priors.normal import Normal as Normal
 from .table import Table as Table
+from .tipping import TippingPoint as TippingPoint
+from .tipping import tipping_point as tipping_point
 
 __version__: str

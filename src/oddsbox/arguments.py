@@ -1,0 +1,53 @@
+"""Checks on the numbers that users pass with a question."""
+
+import math
+from numbers import Real
+
+from .measures import Measure
+
+LEAST_PROBABILITY = 1e-100
+
+
+def number(name: str, given: object) -> float:
+    """Any real number, infinite ones included."""
+    if not isinstance(given, Real) or isinstance(given, bool):
+        raise TypeError(f"{name} must be a number; got {given!r}.")
+    if math.isnan(given):
+        raise ValueError(f"{name} must be a number; got NaN.")
+    return float(given)
+
+
+def probability(given: object) -> float:
+    p = number("The probability", given)
+    if not 0 <= p <= 1:
+        raise ValueError(f"The probability must be from 0 to 1; got {p:g}.{_percent_hint(p)}")
+    if 0 < p < LEAST_PROBABILITY:
+        raise ValueError(f"The probability must be 0 or at least {LEAST_PROBABILITY:g}; got {p:g}.")
+    return p
+
+
+def tail_probabilities(level: object) -> tuple[float, float]:
+    """The probabilities at the two ends of an equal-tailed interval."""
+    share = number("level", level)
+    if not 0 < share <= 1 - 1e-12:
+        raise ValueError(
+            f"level must be between 0 and 1, such as 0.95; got {share:.15g}.{_percent_hint(share)}"
+        )
+    return (1 - share) / 2, (1 + share) / 2
+
+
+def threshold_for(measure: Measure, threshold: object) -> float:
+    """The threshold of a decision: the null unless one is given."""
+    if threshold is None:
+        return measure.null
+    value, (low, high) = number("threshold", threshold), measure.support
+    if not low < value < high:
+        raise ValueError(
+            f"threshold must be a possible {measure.label}, between {low:g} and {high:g}, where "
+            f"{measure.null:g} is no effect; got {value:g}."
+        )
+    return value
+
+
+def _percent_hint(value: float) -> str:
+    return f" For {value:g}%, give {value / 100:g}." if 1 < value < 100 else ""

@@ -1,0 +1,12 @@
+"""Names for the kinds of array that the engine passes around."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+Complexes = NDArray[np.complexfloating[Any, Any]]
+Mask = NDArray[np.bool_]
+# Positions in a batch. They always go with the last axis of the arrays passed beside them.
+Rows = NDArray[np.intp]

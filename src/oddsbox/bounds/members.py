@@ -1,0 +1,47 @@
+"""A batch of precise priors, each with its table, and their answers to a question."""
+
+import numpy as np
+
+from ..arrays import Floats, Rows
+from ..errors import ConvergenceError
+from ..links import Link
+from ..numerics.batching import slices
+from ..posterior.base import Model
+from .questions import Question
+
+AT_A_TIME = 8192
+
+
+class Members:
+    """The posteriors are set up once, and serve any number of questions."""
+
+    def __init__(self, model: Model, link: Link, tables: Rows, values: Floats) -> None:
+        self.values = values
+        with np.errstate(all="ignore"):
+            parts = model(link, tables, values)
+        self._parts = []
+        for members, posterior in parts:
+            place = np.full(len(tables), -1)
+            place[members] = np.arange(len(members))
+            self._parts.append((place, posterior))
+
+    def scores(self, question: Question, members: Rows, arguments: Floats) -> Floats:
+        """The least and greatest scores (2, member), which differ only for a prior with several limits."""
+        scores = np.repeat([[np.inf], [-np.inf]], len(members), axis=1)
+        # Overflow and underflow are expected far out in the tails. A NaN would reach the check below.
+        with np.errstate(all="ignore"):
+            for place, posterior in self._parts:
+                held = np.flatnonzero(place[members] >= 0)
+                for at in (held[part] for part in slices(len(held), AT_A_TIME)):
+                    score = question.score(posterior, place[members[at]], arguments[:, at])
+                    scores[:, at] = np.minimum(scores[0, at], score), np.maximum(scores[1, at], score)
+        if np.isnan(scores).any():
+            raise ConvergenceError("A posterior quantity could not be computed in double precision.")
+        return scores
+
+    def answers(self, question: Question, *arguments: float) -> Floats:
+        """Every member's least and greatest answer (2, member) to one question."""
+        count = len(self.values)
+        scores = self.scores(question, np.arange(count), np.tile(np.reshape(arguments, (-1, 1)), count))
+        with np.errstate(over="ignore"):
+            return question.value(scores)

@@ -1,0 +1,123 @@
+"""The p-box: the envelope of the posterior CDFs of all priors in a set."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .. import arguments
+from ..arrays import Floats
+from ..measures import Measure
+from ..table import Table
+from .envelope import Envelope, Extremes, Problems
+from .questions import Quantile, Question, Tail
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.axes import Axes
+
+# The default range of values spans the finite quantiles at these probabilities.
+_SPANNED = (0.001, 0.025, 0.5, 0.975, 0.999)
+_WIDEST_LOG = 60.0
+
+
+class PBox:
+    """Lower and upper CDF and quantile functions. Each value is the true bound at its own point.
+
+    The functions take a number or an array. The attaining prior may move with the point, so an edge
+    of the p-box need not be any one prior's CDF.
+    """
+
+    def __init__(self, table: Table, measure: Measure, envelope: Envelope) -> None:
+        self.table, self.measure, self.priors, self._envelope = table, measure, envelope.priors, envelope
+
+    def lower_cdf(self, value: ArrayLike) -> Any:
+        """The least P(effect ≤ value)."""
+        return self._edge(Tail(self.measure, -1), -1, _values(value))
+
+    def upper_cdf(self, value: ArrayLike) -> Any:
+        """The greatest P(effect ≤ value)."""
+        return self._edge(Tail(self.measure, -1), 1, _values(value))
+
+    def lower_quantile(self, p: ArrayLike) -> Any:
+        """The least quantile: the inverse of the upper CDF."""
+        return self._edge(Quantile(self.measure), -1, _probabilities(p))
+
+    def upper_quantile(self, p: ArrayLike) -> Any:
+        """The greatest quantile: the inverse of the lower CDF."""
+        return self._edge(Quantile(self.measure), 1, _probabilities(p))
+
+    def quantiles(self, p: ArrayLike | None = None) -> tuple[Floats, Floats]:
+        """The lower and upper quantiles as two plain arrays that never decrease.
+
+        `p` must not decrease either; by default it is 200 equal steps from 0.001 to 0.999.
+        """
+        p = np.linspace(0.001, 0.999, 200) if p is None else _probabilities(p).ravel()
+        if (np.diff(p) < 0).any():
+            raise ValueError("The probabilities must be in increasing order.")
+        return _ordered(*self._both(Quantile(self.measure), p).value.reshape(2, -1))
+
+    def values(self, points: int = 201) -> Floats:
+        """Values of the effect that span the p-box and the null, in equal steps, or ratios for a ratio."""
+        with np.errstate(all="ignore"):
+            ends = self.measure.to_link(self._both(Quantile(self.measure), np.array(_SPANNED)).value)
+        finite = np.append(ends[np.isfinite(ends)], 0.0)
+        low, high = (
+            np.clip(end, -_WIDEST_LOG, _WIDEST_LOG) if self.measure.is_ratio else end
+            for end in (finite.min(), finite.max())
+        )
+        # Leave room to see an edge that never comes down to 0, or up to 1.
+        room = max(0.25 * (high - low), 2.0 * (high == low))
+        low, high = low - room * (ends == -np.inf).any(), high + room * (ends == np.inf).any()
+        return self.measure.from_link(np.linspace(low, high, points))
+
+    def to_frame(self, values: ArrayLike | None = None) -> "pd.DataFrame":
+        """A row a value: `value`, `lower_cdf`, `upper_cdf`, `lower_prior` and `upper_prior`."""
+        import pandas as pd
+
+        points = self.values() if values is None else np.sort(_values(values).ravel())
+        extremes = self._both(Tail(self.measure, -1), points)
+        lower, upper = _ordered(*extremes.value.reshape(2, -1))
+        priors = [self.priors.member(each) for each in extremes.prior.tolist()]
+        return pd.DataFrame(
+            {
+                "value": points,
+                "lower_cdf": lower,
+                "upper_cdf": upper,
+                "lower_prior": priors[: len(points)],
+                "upper_prior": priors[len(points) :],
+            }
+        )
+
+    def plot(self, ax: "Axes | None" = None, **options: Any) -> "Axes":
+        """Draw the band between the two CDFs. The options are those of `oddsbox.plots.pbox`."""
+        from ..plots import pbox
+
+        return pbox(self, ax=ax, **options)
+
+    def __repr__(self) -> str:
+        return f"PBox({self.measure.label} of {self.table}, over {self.priors})"
+
+    def _edge(self, question: Question, side: int, points: Floats) -> Any:
+        problems = Problems(
+            question, np.zeros(points.size, np.intp), np.full(points.size, side), points.reshape(1, -1)
+        )
+        edge = self._envelope.solve(problems).value.reshape(points.shape)
+        return edge if edge.ndim else float(edge)
+
+    def _both(self, question: Question, points: Floats) -> Extremes:
+        sides = np.repeat([-1, 1], len(points))
+        return self._envelope.solve(Problems(question, np.zeros_like(sides), sides, np.tile(points, (1, 2))))
+
+
+def _values(given: Any) -> Floats:
+    return np.reshape([arguments.number("The value", x) for x in np.ravel(given).tolist()], np.shape(given))
+
+
+def _probabilities(given: Any) -> Floats:
+    return np.reshape([arguments.probability(p) for p in np.ravel(given).tolist()], np.shape(given))
+
+
+def _ordered(lower: Floats, upper: Floats) -> tuple[Floats, Floats]:
+    """Two edges with any dip of a rounding error smoothed away, always outwards."""
+    return np.minimum.accumulate(np.minimum(lower, upper)[::-1])[::-1], np.maximum.accumulate(upper)

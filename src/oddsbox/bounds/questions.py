@@ -1,0 +1,176 @@
+"""The questions that can be put to a posterior.
+
+Each is answered as a score: an increasing function of the answer that is smooth and well scaled for a
+search, such as the log of a density. `value` turns the best score back into the answer.
+"""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+from scipy.special import expit
+
+from ..arrays import Floats, Rows
+from ..links import LOGIT, Link
+from ..measures import Measure
+from ..posterior.base import FAR, Posterior
+
+# Scores past ±BEYOND stand for inf and 0, as exp makes them. They still slope, to lead a search back.
+BEYOND = 1e4
+
+
+@dataclass(frozen=True)
+class Question(ABC):
+    measure: Measure
+    # Differences in the score below this are noise.
+    noise: ClassVar[float] = 0.0
+
+    @property
+    def trend(self) -> int:
+        """1 if the answer rises with the effect in stochastic order, −1 if it falls, 0 if neither."""
+        return 0
+
+    def link(self, arguments: Floats) -> Link:
+        return self.measure.link
+
+    @abstractmethod
+    def score(self, posterior: Posterior, rows: Rows, arguments: Floats) -> Floats:
+        """The scores, given each row's arguments (argument, row)."""
+
+    def value(self, score: Floats) -> Floats:
+        return score
+
+
+@dataclass(frozen=True)
+class Moment(Question):
+    """E[ratio^order]."""
+
+    order: float
+
+    @property
+    def trend(self) -> int:
+        return 1 if self.order >= 0 else -1
+
+    def score(self, posterior: Posterior, rows: Rows, arguments: Floats) -> Floats:
+        if self.order == 0:
+            return np.zeros(len(rows))
+        return _sloping(posterior.log_moment(rows, self.order), posterior, rows, self.order)
+
+    def value(self, score: Floats) -> Floats:
+        return np.exp(score)
+
+
+class MeanDifference(Question):
+    trend = 1
+
+    def score(self, posterior: Posterior, rows: Rows, arguments: Floats) -> Floats:
+        return posterior.mean(rows)
+
+
+def mean_of(measure: Measure) -> Question:
+    return Moment(measure, 1) if measure.is_ratio else MeanDifference(measure)
+
+
+class Variance(Question):
+    def score(self, posterior: Posterior, rows: Rows, arguments: Floats) -> Floats:
+        if self.measure.is_ratio:
+            return _sloping(posterior.log_ratio_variance(rows), posterior, rows, 2)
+        return np.log(posterior.variance(rows))
+
+    def value(self, score: Floats) -> Floats:
+        return np.exp(score)
+
+
+class Quantile(Question):
+    """Argument: the probability."""
+
+    trend = 1
+
+    def score(self, posterior: Posterior, rows: Rows, arguments: Floats) -> Floats:
+        p = arguments[0]
+        quantile, inside = np.where(p > 0, 1.0, -1.0) * posterior.link.span, (p > 0) & (p < 1)
+        quantile[inside] = posterior.quantile(rows[inside], p[inside])
+        return quantile
+
+    def value(self, score: Floats) -> Floats:
+        return self.measure.from_link(score)
+
+
+@dataclass(frozen=True)
+class Tail(Question):
+    """P(effect > x) for `sign` 1, and P(effect ≤ x) for −1, with far tails right to their own digits."""
+
+    sign: int = 1
+
+    @property
+    def trend(self) -> int:
+        return self.sign
+
+    def link(self, arguments: Floats) -> Link:
+        # All measures agree on which risk is greater, and most is proved about the odds ratio.
+        return LOGIT if (arguments == self.measure.null).all() else self.measure.link
+
+    def score(self, posterior: Posterior, rows: Rows, arguments: Floats) -> Floats:
+        below, above, _ = posterior.tails(rows, self.measure.to_link(arguments[0]), precise=True)
+        return self.sign * (np.log(above) - np.log(below))
+
+    def value(self, score: Floats) -> Floats:
+        return np.asarray(expit(score))
+
+
+class QuickTail(Tail):
+    """The same, with a small absolute error only."""
+
+    noise = 1e-11
+
+    def score(self, posterior: Posterior, rows: Rows, arguments: Floats) -> Floats:
+        return posterior.tails(rows, self.measure.to_link(arguments[0]), precise=False)[self.sign > 0]
+
+    def value(self, score: Floats) -> Floats:
+        return score
+
+
+class Between(Question):
+    """P(low < effect ≤ high). Arguments: low and high."""
+
+    def score(self, posterior: Posterior, rows: Rows, arguments: Floats) -> Floats:
+        ends = self.measure.to_link(arguments)
+        below, above, _ = (
+            part.reshape(2, -1) for part in posterior.tails(np.tile(rows, 2), ends.ravel(), True)
+        )
+        chance = np.where(below[1] < above[0], below[1] - below[0], above[0] - above[1])
+        return _log_or_distance(chance, posterior, rows, ends.mean(axis=0))
+
+    def value(self, score: Floats) -> Floats:
+        return np.exp(score)
+
+
+class Density(Question):
+    """Argument: the value of the effect. The density is 0 at the ends of the support and outside it."""
+
+    def score(self, posterior: Posterior, rows: Rows, arguments: Floats) -> Floats:
+        x = self.measure.to_link(arguments[0])
+        density, inside = np.zeros(len(rows)), np.abs(x) < min(posterior.link.span, FAR)
+        if inside.any():
+            density[inside] = posterior.density(rows[inside], x[inside])
+        return _log_or_distance(density, posterior, rows, x) - np.where(inside & self.measure.is_ratio, x, 0)
+
+    def value(self, score: Floats) -> Floats:
+        return np.exp(score)
+
+
+def _sloping(log_moment: Floats, posterior: Posterior, rows: Rows, order: float) -> Floats:
+    """A finite moment may exist only in a small part of a set, which a grid would miss."""
+    if (infinite := log_moment == np.inf).any():
+        log_moment[infinite] = 2 * BEYOND + np.maximum(posterior.shortfall(rows[infinite], order), -BEYOND)
+    return log_moment
+
+
+def _log_or_distance(amount: Floats, posterior: Posterior, rows: Rows, x: Floats) -> Floats:
+    """Narrow posteriors may have mass near x only in a small part of a set, and underflow elsewhere."""
+    score = np.log(np.maximum(amount, 0))
+    if (lost := (amount < 1e-290) & np.isfinite(x)).any():
+        centre, spread = posterior.guess(rows[lost], np.zeros(lost.sum()))
+        score[lost] = -BEYOND - np.minimum(((centre - x[lost]) / spread) ** 2, FAR)
+    return score

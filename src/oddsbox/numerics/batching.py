@@ -1,0 +1,24 @@
+"""Ways to cut a batch so that arrays stay in cache and one hard row does not slow the rest."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..arrays import Rows
+
+CACHE_ELEMENTS = 12_000
+
+
+def by_size(sizes: Rows) -> Iterator[tuple[Rows, int]]:
+    """Groups of positions with like sizes, each with its greatest size."""
+    order = np.argsort(-sizes, kind="stable")
+    start = 0
+    while start < len(order):
+        size = int(sizes[order[start]])
+        stop = start + max(1, CACHE_ELEMENTS // size)
+        yield order[start:stop], size
+        start = stop
+
+
+def slices(length: int, step: int) -> list[slice]:
+    return [slice(start, start + step) for start in range(0, length, step)]

@@ -1,0 +1,151 @@
+"""A batch of smooth unimodal densities on the line, each known by its log up to a constant."""
+
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Floats, Mask, Rows
+from .batching import by_size
+from .quadrature import TOLERANCE, between, graded, integrate
+from .roots import Function, climb, solve
+
+# Panel edges lie where the log density has fallen by these amounts. The first three hold all but
+# 1e-13 of the mass; the rest go on until doubles underflow.
+DROPS = np.array([3.4, 13.5, 30, 55, 90, 140, 210, 300, 410, 540, 700])
+BULK = 3
+MAX_LATTICE = 512
+
+
+class Density:
+    """Densities given by `log_kernel(rows, x)`, with points near their modes and the peaks' widths.
+
+    `anchors` are the points, a few a row, near which a wide density may bend sharply.
+    """
+
+    def __init__(self, log_kernel: Function, mode: Floats, width: Floats, anchors: Floats) -> None:
+        self.log_kernel, self.mode, self.width, self.anchors = log_kernel, mode, width, anchors
+        self.rows = np.arange(len(mode))
+        self.top = log_kernel(self.rows, mode)
+        # A kernel of great magnitude carries rounding noise that no refinement removes.
+        self.tolerance = np.maximum(TOLERANCE, 1e-15 * np.abs(self.top))
+        self._reaches = np.full((2, len(DROPS), len(mode)), np.nan)
+
+    @classmethod
+    def near(cls, log_kernel: Function, start: Floats, scale: Floats, anchors: Floats) -> "Density":
+        """Densities whose modes are still to be found, from a guess."""
+        return cls(log_kernel, *climb(log_kernel, start, scale), anchors)
+
+    def log_height(self, rows: Rows, x: Floats) -> Floats:
+        """The log density relative to its value at the mode."""
+        return self.log_kernel(rows, x) - self.top[rows]
+
+    @cached_property
+    def area(self) -> Floats:
+        """The integral of the height."""
+        return np.asarray(self._integrals(self.rows, lambda rows, x: np.ones((1, 1, 1)))[0])
+
+    @cached_property
+    def log_mass(self) -> Floats:
+        """The log of the kernel's integral."""
+        return self.top + np.log(self.area)
+
+    def log_pdf(self, rows: Rows, x: Floats) -> Floats:
+        return self.log_kernel(rows, x) - self.log_mass[rows]
+
+    def expect(self, rows: Rows, functions: Function) -> Floats:
+        """The expectations (function, row) of functions that return (function, node, row)."""
+        return self._integrals(rows, functions) / self.area[rows]
+
+    def partial_area(self, rows: Rows, x: Floats, upper: Mask, deep: bool) -> Floats:
+        """The integral of the height above or below x. With `deep`, small ones keep their digits."""
+        edges = between(self.edges(rows, deep), np.where(upper, x, -np.inf), np.where(upper, np.inf, x))
+
+        def height(at: Rows, points: Floats) -> Floats:
+            return np.exp(self.log_height(rows[at], points))[None]
+
+        return np.asarray(integrate(height, edges, self.tolerance[rows])[0])
+
+    def tail(self, rows: Rows, x: Floats, upper: Mask, deep: bool) -> Floats:
+        """The probability above or below x."""
+        return self.partial_area(rows, x, upper, deep) / self.area[rows]
+
+    def edges(self, rows: Rows, deep: bool) -> Floats:
+        """Panel edges (row, edge) that span the bulk of each density or, with `deep`, all of it."""
+        left, right = self._reach(rows, slice(None if deep else BULK))
+        edges = self.mode[rows] + np.vstack([-left, np.zeros(len(rows)), right])
+        return graded(np.sort(edges.T), self.anchors[rows])
+
+    @cached_property
+    def window(self) -> tuple[Floats, Floats]:
+        """The ends of the bulk."""
+        left, right = self._reach(self.rows, slice(BULK - 1, BULK))[:, 0]
+        return self.mode - left, self.mode + right
+
+    @cached_property
+    def bandwidth(self) -> Floats:
+        """A frequency past which the characteristic function should be under 1e-10.
+
+        It is that of a log-gamma density of the same width. Whoever relies on it checks it.
+        """
+        return np.sqrt(50 / self.width**2 + 280)
+
+    @cached_property
+    def lattice_size(self) -> Rows:
+        """How many equally spaced points carry that bandwidth; over MAX_LATTICE where too many do."""
+        low, high = self.window
+        return np.minimum((high - low) * self.bandwidth / np.pi + 2, MAX_LATTICE + 1).astype(np.intp)
+
+    def lattice(self, rows: Rows, size: int) -> tuple[Floats, Floats]:
+        """Equally spaced points (point, row) across the bulk, and the heights there."""
+        low, high = self.window[0][rows], self.window[1][rows]
+        points = low + np.arange(size)[:, None] * ((high - low) / (size - 1))
+        return points, np.exp(self.log_height(rows, points))
+
+    def _integrals(self, rows: Rows, functions: Function) -> Floats:
+        """By the trapezoid rule on the lattice where that proves enough, and on panels elsewhere."""
+        count = len(functions(rows[:0], np.empty((1, 0))))
+        sums, settled = np.empty((count, len(rows))), np.zeros(len(rows), dtype=bool)
+        easy = np.flatnonzero(self.lattice_size[rows] <= MAX_LATTICE)
+        for part, size in by_size(self.lattice_size[rows[easy]]):
+            at = easy[part]
+            points, heights = self.lattice(rows[at], size)
+            values = functions(rows[at], points) * heights
+            sums[:, at] = values.sum(axis=1) * ((points[-1] - points[0]) / (size - 1))
+            scale = np.abs(values).sum(axis=1)
+            cut_off = (np.abs(values[:, 0]) + np.abs(values[:, -1])) * size
+            settled[at] = ((cut_off <= 3e-9 * scale) & (ripple(values) <= 1e-7 * scale)).all(axis=0)
+        if not settled.all():
+            hard = rows[~settled]
+
+            def weighted(at: Rows, x: Floats) -> Floats:
+                return functions(hard[at], x) * np.exp(self.log_height(hard[at], x))
+
+            sums[:, ~settled] = integrate(weighted, self.edges(hard, deep=True), self.tolerance[hard])
+        return sums
+
+    def _reach(self, rows: Rows, levels: slice) -> Floats:
+        """The distances (side, level, row) from the mode to the given drops, found once."""
+        known = self._reaches[:, levels]
+        if np.isnan(known[:, :, rows]).any():
+            wanted = np.zeros(len(self.mode), dtype=bool)
+            wanted[rows] = True
+            side, level, row = np.nonzero(np.isnan(known) & wanted)
+            known[side, level, row] = self._distance(row, 2.0 * side - 1, DROPS[levels][level])
+        return known[:, :, rows]
+
+    def _distance(self, rows: Rows, sign: Floats, drop: Floats) -> Floats:
+        # In logs of both, the drop is nearly linear in the distance, for normal and exponential tails alike.
+        def gap(at: Rows, log_distance: Floats) -> tuple[Floats, Floats]:
+            offsets = sign[at] * np.exp(log_distance) * np.array([[1], [1.01]])
+            fall = -self.log_height(rows[at], self.mode[rows[at]] + offsets)
+            here, beyond = np.log(np.maximum(fall, 1e-300) / drop[at])
+            return here, (beyond - here) * 100
+
+        start = np.log(self.width[rows] * np.sqrt(2 * drop))
+        return np.exp(solve(gap, start, np.full_like(start, 0.5), (-60, 300), tolerance=0.15))
+
+
+def ripple(values: Floats) -> Floats:
+    """The content of lattice values (…, point, row) near the highest frequency that the lattice holds."""
+    phase = 0.985 * np.pi * np.arange(values.shape[-2])
+    return np.asarray(np.abs(np.array([np.cos(phase), np.sin(phase)]) @ values).sum(axis=-2))

@@ -1,0 +1,64 @@
+"""Geometry of an effect's level curves: from the curve's parameter v to the two logits, and back."""
+
+import numpy as np
+
+from ..arrays import Floats, Rows
+from ..links import Curve, Link
+from ..numerics.quadrature import between, graded, integrate
+from ..numerics.roots import Function
+
+
+def trace(curve: Curve, rows: Rows, v: Floats) -> tuple[Floats, Floats, Floats, Floats]:
+    """z₁, log dz₁/dv, z₂ and log dz₂/dv."""
+    first, second = _soft_maximum(curve.first_knee[rows], v), _soft_maximum(curve.second_knee[rows], -v)
+    return curve.first_shift[rows] + first, v - first, curve.second_shift[rows] - second, -v - second
+
+
+def curve_edges(curve: Curve, first: Floats, second: Floats, *others: Floats) -> Floats:
+    """Panel edges in v, from those of the two logits and any `others` that are in v already.
+
+    They run from where the second logit's mass begins to where the first's ends: the effect can
+    exceed the curve's nowhere else.
+    """
+    first = _invert(curve.first_knee, first - curve.first_shift[:, None])
+    second = -_invert(curve.second_knee, curve.second_shift[:, None] - second)
+    empty = ~(second[:, 0] < first[:, -1])
+    low, high = np.where(empty, 0, second[:, 0]), np.where(empty, 0, first[:, -1])
+    knees = np.array([curve.first_knee, -curve.second_knee]).T
+    return graded(between(np.hstack([first, second, *others]), low, high), knees)
+
+
+def crossings(curve: Curve, contrasts: Floats) -> Floats:
+    """The two v at which z₁ − z₂ takes each value (row, value), or −inf: the roots of a quadratic in e^v."""
+    first_shift, first_knee, second_shift, second_knee = (field[:, None] for field in curve)
+    both = first_knee + second_knee
+    level = contrasts - first_shift + second_shift
+    level = level + np.log(-np.expm1(np.logaddexp(0, both) - level))
+    root = level + np.log((1 + np.sqrt(1 - 4 * np.exp(both - 2 * level))) / 2)
+    return np.fmax(np.hstack([root - second_knee, first_knee - root]), -np.inf)
+
+
+def density_along(link: Link, x: Floats, edges: Floats, rates: Floats, integrand: Function) -> Floats:
+    """The effect's density at x, from its integrand in v.
+
+    At no effect the curve runs into the corners where both risks are 0 or 1. The joint density falls
+    there at the `rates` (corner, row), and a finite end of the link takes 1 off the rate, so the
+    integral may be infinite, or gather far beyond the edges.
+    """
+    rates = np.where(x == 0, rates - np.isfinite(link.ends)[:, None], np.inf)
+    infinite = (rates <= 0).any(axis=0)
+    left, right = np.array([3, 12, 30]) / np.where(infinite, np.inf, rates)[:, :, None]
+    edges = np.sort(np.hstack([edges[:, :1] - left, edges, edges[:, -1:] + right]))
+    edges[infinite] = 0
+    return np.where(infinite, np.inf, integrate(lambda rows, v: integrand(rows, v)[None], edges)[0])
+
+
+def _soft_maximum(knee: Floats, v: Floats) -> Floats:
+    if knee.max(initial=-np.inf) == -np.inf:
+        return v
+    return np.asarray(np.maximum(knee, v) + np.log(1 + np.exp(-np.abs(v - knee))))
+
+
+def _invert(knee: Floats, value: Floats) -> Floats:
+    """The v whose soft maximum with the knee is `value`: −inf for a value that the curve never reaches."""
+    return np.asarray(value + np.log(-np.expm1(np.minimum(knee[:, None] - value, 0))))

@@ -1,0 +1,123 @@
+"""The effect's posterior when the two risks are independent: Beta, Kumaraswamy and Dirichlet priors."""
+
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Floats, Mask, Rows
+from ..links import LOGIT, Link
+from .base import Parts, Posterior
+from .fourier import Series
+from .groups import Groups, diverges, slack
+from .kernels import Shapes
+from .limits import Limit, has_several_limits, is_limit
+from .race import Race
+
+
+def independent(first: Shapes, second: Shapes, link: Link, free_limits: bool = False) -> Parts:
+    """The posteriors for pairs of kernels, some of whose rates may be 0. See `Limit` for `free_limits`."""
+    at_limit = is_limit(first) | is_limit(second)
+    kind = OddsRatio if link is LOGIT else Independent
+    if not at_limit.any():
+        return [(np.arange(len(at_limit)), kind(first, second, link))]
+    parts: Parts = []
+    if len(rows := np.flatnonzero(~at_limit)):
+        parts.append((rows, kind(first.take(rows), second.take(rows), link)))
+    several = at_limit if free_limits else has_several_limits(first, second)
+    for lean, rows in ((1, np.flatnonzero(at_limit)), (-1, np.flatnonzero(several))):
+        if len(rows):
+            parts.append((rows, Limit(first.take(rows), second.take(rows), link, lean, free_limits)))
+    return parts
+
+
+class Independent(Posterior):
+    """Both groups are held in one batch: row i's first group is at i, and its second at size + i."""
+
+    def __init__(self, first: Shapes, second: Shapes, link: Link) -> None:
+        self.first, self.second, self.link, self.size = first, second, link, len(first.left)
+        self.groups = Groups(first.followed_by(second), link)
+
+    def mean(self, rows: Rows) -> Floats:
+        origin = self.groups.centre[rows]
+        first, second = self.groups.mean(self._both(rows), np.tile(origin, 2)).reshape(2, -1)
+        return np.asarray(first - second)
+
+    def variance(self, rows: Rows) -> Floats:
+        return np.asarray(self.groups.variance(self._both(rows)).reshape(2, -1).sum(axis=0))
+
+    def log_moment(self, rows: Rows, order: float) -> Floats:
+        return self.groups.log_moment(rows, order) + self.groups.log_moment(rows + self.size, -order)
+
+    def log_ratio_variance(self, rows: Rows) -> Floats:
+        result = np.full(len(rows), np.inf)
+        finite = ~diverges(self.first, self.link, 2)[rows] & ~diverges(self.second, self.link, -2)[rows]
+        rows = rows[finite]
+        first = self.groups.log_relative_variance(rows, 1)
+        second = self.groups.log_relative_variance(rows + self.size, -1)
+        relative = np.logaddexp(np.logaddexp(first, second), first + second)
+        result[finite] = 2 * self.log_moment(rows, 1) + relative
+        return result
+
+    def shortfall(self, rows: Rows, order: float) -> Floats:
+        first, second = slack(self.first, self.link, order), slack(self.second, self.link, -order)
+        return np.asarray(np.logaddexp(-first, -second)[rows])
+
+    def survival(self, rows: Rows, x: Floats) -> tuple[Floats, Floats]:
+        return self._race(rows, x, deep=False).survival()
+
+    def small_tail(self, rows: Rows, x: Floats, upper: Mask) -> tuple[Floats, Floats]:
+        return self._race(rows, x, deep=True).small_tail(upper)
+
+    def density(self, rows: Rows, x: Floats) -> Floats:
+        rates = np.array([self.first.left + self.second.left, self.first.right + self.second.right])
+        return self._race(rows, x, deep=True).density(rates[:, rows])
+
+    def guess(self, rows: Rows, score: Floats) -> tuple[Floats, Floats]:
+        mean, spread, skew, kurtosis = self._rough_moments[:, rows]
+        z = np.clip(score, -3, 3)  # the Cornish–Fisher corrections run wild further out
+        bend = skew * (z**2 - 1) / 6 + kurtosis * (z**3 - 3 * z) / 24 - skew**2 * (2 * z**3 - 5 * z) / 36
+        return mean + spread * (score + np.clip(bend, -1, 1)), spread
+
+    @cached_property
+    def _rough_moments(self) -> Floats:
+        logits = self.groups.logit
+        first, second = np.split(self.groups.rough_cumulants(logits.rows), 2, axis=1)
+        mean, variance, third, fourth = first + second * np.array([[-1], [1], [-1], [1]])
+        variance = np.maximum(variance, 1e-100)
+        mean = mean + self.link.difference(*logits.mode.reshape(2, -1))
+        return np.array([mean, np.sqrt(variance), third / variance**1.5, fourth / variance**2])
+
+    def _both(self, rows: Rows) -> Rows:
+        return np.append(rows, rows + self.size)
+
+    def _race(self, rows: Rows, x: Floats, deep: bool) -> Race:
+        return Race(self.groups.logit, self.link, rows, rows + self.size, x, deep)
+
+
+class OddsRatio(Independent):
+    """The log odds ratio is a sum of independent logits, so a Fourier series serves all but heavy tails."""
+
+    @cached_property
+    def series(self) -> Series:
+        rows = np.arange(self.size)
+        return Series(self.groups.logit, rows, rows + self.size)
+
+    def survival(self, rows: Rows, x: Floats) -> tuple[Floats, Floats]:
+        quick = self.series.usable[rows]
+        if quick.all():
+            return self.series.survival(rows, x)
+        above, density = np.empty((2, len(rows)))
+        above[quick], density[quick] = self.series.survival(rows[quick], x[quick])
+        above[~quick], density[~quick] = super().survival(rows[~quick], x[~quick])
+        return above, density
+
+    def guess(self, rows: Rows, score: Floats) -> tuple[Floats, Floats]:
+        # The leading terms of the cumulants of a Beta logit; Kumaraswamy kernels are near enough.
+        logits, both = self.groups.logit, self._both(rows)
+        left, right = self.groups.shapes.left[both], self.groups.shapes.right[both]
+        variance, lopsided = logits.width[both] ** 2, (left - right) / (left + right)
+        mean = logits.mode[both] + lopsided * variance / 2
+        third = (lopsided * variance**2).reshape(2, -1)
+        total = (variance * (1 + variance * (1 + lopsided**2) / 4)).reshape(2, -1).sum(axis=0)
+        bend = np.clip((third[0] - third[1]) / total**1.5, -1, 1) * (np.minimum(score**2, 9) - 1) / 6
+        return mean[: len(rows)] - mean[len(rows) :] + np.sqrt(total) * (score + bend), np.sqrt(total)

@@ -1,0 +1,99 @@
+"""Any effect's distribution for two independent groups, by one adaptive integral along its level curve.
+
+Along the curve each logit is a function of v, so each group's risk becomes a variable V on one line,
+and the effect is beyond the curve's exactly when the leading group's V exceeds the other's.
+"""
+
+import numpy as np
+
+from ..arrays import Floats, Mask, Rows
+from ..links import Link
+from ..numerics.density import Density
+from ..numerics.quadrature import NEGLIGIBLE, TO_RIGHT_END, TOLERANCE, WEIGHTS, adapt, panel_error
+from .curves import curve_edges, density_along, trace
+
+RELATIVE_TOLERANCE = 1e-9
+
+
+class Race:
+    """Logit `first` against logit `second` at the effects x. A negative x swaps the groups."""
+
+    def __init__(self, logits: Density, link: Link, first: Rows, second: Rows, x: Floats, deep: bool) -> None:
+        self.logits, self.link, self.x, self.positive = logits, link, x, x >= 0
+        self.leader, self.follower = np.where(self.positive, [first, second], [second, first])
+        self.curve = link.curve(np.abs(x))
+        edges = logits.edges(np.append(self.leader, self.follower), deep)
+        self.edges = curve_edges(self.curve, edges[: len(x)], edges[len(x) :])
+
+    def survival(self) -> tuple[Floats, Floats]:
+        """P(X > x), within an absolute tolerance, and the density."""
+
+        def assemble(rows: Rows, numbers: Floats) -> tuple[Floats, Floats]:
+            wins, errors = _wins(*numbers[:5])
+            return np.array([wins, numbers[5].sum(axis=1)]), errors / TOLERANCE
+
+        wins, density = adapt(self.edges, self._summarise, assemble)
+        return np.where(self.positive, wins, 1 - wins), density
+
+    def small_tail(self, upper: Mask) -> tuple[Floats, Floats]:
+        """P(X > x) or P(X ≤ x), within a relative tolerance, and the density."""
+        losing = upper != self.positive
+        behind, ahead = self._outside(np.flatnonzero(losing))
+
+        def assemble(rows: Rows, numbers: Floats) -> tuple[Floats, Floats]:
+            lead, follow, lead_error, follow_error, within, density = numbers
+            wins, errors = _wins(lead, follow, lead_error, follow_error, within)
+            losses, other_errors = _wins(follow, lead, follow_error, lead_error, lead * follow - within)
+            losses += behind[rows] * follow.sum(axis=1) + ahead[rows]
+            other_errors += behind[rows, None] * follow_error
+            tail = np.where(losing[rows], losses, wins)
+            errors = np.where(losing[rows, None], other_errors, errors)
+            budget = RELATIVE_TOLERANCE * np.abs(tail) + NEGLIGIBLE
+            return np.array([np.maximum(tail, 0), density.sum(axis=1)]), errors / budget[:, None]
+
+        tail, density = adapt(self.edges, self._summarise, assemble)
+        return tail, density
+
+    def density(self, corner_rates: Floats) -> Floats:
+        """The density, within a relative tolerance."""
+        return density_along(
+            self.link, self.x, self.edges, corner_rates, lambda rows, v: self._densities(rows, v)[2]
+        )
+
+    def _outside(self, rows: Rows) -> Floats:
+        """The chances that the leader falls short of the panels, and that the follower is past them."""
+        chances = np.zeros((2, len(self.leader)))
+        if len(rows):
+            lead, _, follow, _ = trace(self.curve, rows, self.edges[rows][:, [0, -1]].T)
+            groups, upper = (
+                np.append(self.leader[rows], self.follower[rows]),
+                np.repeat([False, True], len(rows)),
+            )
+            tails = self.logits.tail(groups, np.append(lead[0], follow[1]), upper, deep=True)
+            chances[:, rows] = tails.reshape(2, -1)
+        return chances
+
+    def _densities(self, rows: Rows, v: Floats) -> tuple[Floats, Floats, Floats]:
+        """The densities in v of the leader and the follower, and the integrand of the effect's density."""
+        first, first_slope, second, second_slope = trace(self.curve, rows, v)
+        lead = self.logits.log_pdf(self.leader[rows], first)
+        follow = self.logits.log_pdf(self.follower[rows], second) + second_slope
+        return np.exp(lead + first_slope), np.exp(follow), np.exp(lead + follow - self.link.log_slope(first))
+
+    def _summarise(self, rows: Rows, v: Floats, half: Floats) -> Floats:
+        lead, follow, density = self._densities(rows, v)
+        lead, follow = lead * half, follow * half
+        masses = WEIGHTS @ lead, WEIGHTS @ follow
+        errors = panel_error(lead, masses[0]), panel_error(follow, masses[1])
+        return np.array(
+            [*masses, *errors, WEIGHTS @ (follow * (TO_RIGHT_END @ lead)), WEIGHTS @ density * half]
+        )
+
+
+def _wins(
+    winner: Floats, loser: Floats, winner_error: Floats, loser_error: Floats, within: Floats
+) -> tuple[Floats, Floats]:
+    """The chance that the winner is to the right of the loser, from panel masses; and each panel's error."""
+    winner_on, loser_so_far = np.cumsum(winner[:, ::-1], axis=1)[:, ::-1], np.cumsum(loser, axis=1)
+    chance = within.sum(axis=1) + (loser[:, :-1] * winner_on[:, 1:]).sum(axis=1)
+    return chance, winner_error * loser_so_far + loser_error * winner_on

@@ -1,0 +1,122 @@
+"""Sets for one group's risk, and the pairing of two of them."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Floats, Rows
+from ..links import Link
+from ..posterior.base import Model, Parts
+from ..posterior.independent import independent
+from ..posterior.kernels import Shapes
+from .base import JointSet, PriorSet
+from .ranges import Chart, Range
+
+
+class GroupSet(PriorSet):
+    """Priors for one group's risk. Given for a whole table, each group takes its own member."""
+
+    # For each hyperparameter: 1 if the risk rises with it in likelihood-ratio order, −1 if it falls, else 0.
+    trends: tuple[int, ...]
+
+    @abstractmethod
+    def prior_shapes(self, values: Floats) -> Shapes:
+        """The kernels of the members (hyperparameter, member)."""
+
+    @abstractmethod
+    def in_words(self) -> str:
+        """The set in words, to follow "a risk has"."""
+
+    def exact_risk(self, events: float, others: float) -> Any:
+        from ..posterior.reference import Risk
+
+        shapes = self.prior_shapes(np.array(self.hyperparameters)[:, None])
+        family = "kumaraswamy" if shapes.excess[0] else "beta"
+        return Risk(events, others, float(shapes.left[0]), float(shapes.right[0]), family)
+
+    def describe(self) -> str:
+        return f"Each group's risk has, independently, {self.in_words()}."
+
+    def for_table(self) -> JointSet:
+        return Arms(self, self)
+
+    def extreme_ranges(self, direction: int) -> list[Range]:
+        pairs = zip(self.ranges.values(), self.trends, strict=True)
+        return [each.fixed(trend * direction) if trend else each for each, trend in pairs]
+
+
+@dataclass(frozen=True, repr=False)
+class Arms(JointSet):
+    """A different set of priors for each group. The families may differ.
+
+    Parameters
+    ----------
+    first, second
+        Sets for one group's risk: `Kumaraswamy`, `Beta`, `Beta.from_mean` or `Beta.from_history`.
+
+    Examples
+    --------
+    A uniform prior for the treated, and historical controls discounted by any weight:
+
+    >>> import oddsbox as ob
+    >>> priors = ob.Arms(ob.Beta(1, 1), ob.Beta.from_history(45, 300, weight=(0, 1)))
+    """
+
+    first: GroupSet
+    second: GroupSet
+    kind = "Arms"
+
+    def __post_init__(self) -> None:
+        for name, arm in (("first", self.first), ("second", self.second)):
+            if not isinstance(arm, GroupSet):
+                raise TypeError(
+                    f"Arms: {name} must be a set for one group's risk (Kumaraswamy, Beta, Beta.from_mean or "
+                    f"Beta.from_history); got {arm!r}."
+                )
+
+    @cached_property
+    def ranges(self) -> dict[str, Range]:
+        arms = enumerate((self.first, self.second), 1)
+        return {f"{name}_{number}": each for number, arm in arms for name, each in arm.ranges.items()}
+
+    @property
+    def is_limit(self) -> bool:
+        return self.first.is_limit or self.second.is_limit
+
+    def member(self, values: Sequence[float]) -> "Arms":
+        cut = len(self.first.ranges)
+        first, second = self.first.member(values[:cut]), self.second.member(values[cut:])
+        assert isinstance(first, GroupSet) and isinstance(second, GroupSet)
+        return Arms(first, second)
+
+    def describe(self) -> str:
+        if self.first == self.second:
+            return self.first.describe()
+        return (
+            f"The first group's risk has {self.first.in_words()}. Independently, the second group's has "
+            f"{self.second.in_words()}."
+        )
+
+    def extreme_charts(self, link: Link, direction: int) -> list[Chart]:
+        # Every measure rises in the first risk and falls in the second.
+        return [Chart.box(self.first.extreme_ranges(direction) + self.second.extreme_ranges(-direction))]
+
+    def model(self, counts: Floats) -> Model:
+        cut = len(self.first.ranges)
+
+        def posteriors(link: Link, tables: Rows, values: Floats) -> Parts:
+            a, b, c, d = counts[tables].T
+            first, second = self.first.prior_shapes(values.T[:cut]), self.second.prior_shapes(values.T[cut:])
+            return independent(first.updated(a, b), second.updated(c, d), link)
+
+        return posteriors
+
+    def exact(self, counts: Sequence[float], measure: str, digits: int, lean: int) -> Any:
+        from ..posterior.reference import Independent
+
+        first, second = self.first.exact_risk(*counts[:2]), self.second.exact_risk(*counts[2:])
+        return Independent(first, second, measure, digits, lean)

@@ -1,0 +1,153 @@
+"""Dirichlet priors on the four cells, with means in the whole simplex or in a box cut with it."""
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Floats, Rows
+from ..links import LOGIT, Link
+from ..posterior.base import Model, Parts
+from ..posterior.independent import independent
+from ..posterior.kernels import Shapes
+from .base import JointSet, in_words
+from .beta import STRENGTH_LIMITS
+from .ranges import Chart, Given, Range, Value, checked, checked_share, ends_of, share_points
+from .simplex import DIAGONAL, OFF_DIAGONAL, CutBox
+
+CELLS = ("t00", "t01", "t10", "t11")
+
+
+@dataclass(frozen=True, repr=False, init=False)
+class Dirichlet(JointSet):
+    """Dirichlet(s·t) priors on the four cell probabilities.
+
+    Parameters
+    ----------
+    s
+        The strength in pseudo-observations: a number or a (low, high) pair, from 1e-12 to 1e12.
+    t
+        The prior means of the cells in table order, as four numbers or pairs; the box is cut with
+        the simplex. Left out, it is the whole simplex: the imprecise Dirichlet model.
+
+    Examples
+    --------
+    Two imaginary patients, who may fall in any cells:
+
+    >>> import oddsbox as ob
+    >>> priors = ob.Dirichlet(s=2)
+    """
+
+    s: Value
+    t: tuple[Value, ...] | None
+    kind = "Dirichlet"
+
+    def __init__(self, s: Given, t: Sequence[Given] | Floats | None = None) -> None:
+        object.__setattr__(self, "s", checked("s", s, *STRENGTH_LIMITS))
+        object.__setattr__(self, "t", None if t is None else _checked_means(t))
+
+    @cached_property
+    def box(self) -> CutBox:
+        return CutBox(*np.array([ends_of(cell) for cell in self.t or [(0.0, 1.0)] * 4]).T)
+
+    @cached_property
+    def ranges(self) -> dict[str, Range]:
+        cells = zip(CELLS, self.box.low.tolist(), self.box.high.tolist(), strict=True)
+        return {"s": Range.positive(self.s)} | {name: Range.linear((low, high)) for name, low, high in cells}
+
+    @property
+    def is_limit(self) -> bool:
+        return bool((self.box.high == 0).any())
+
+    def member(self, values: Sequence[float]) -> "Dirichlet":
+        return Dirichlet(values[0], values[1:])
+
+    def describe(self) -> str:
+        prior = f"a Dirichlet prior worth {in_words(self.s)} observations"
+        if self.t is None:
+            return (
+                f"The four cells have {prior}, shared among them in any way (the imprecise Dirichlet model)."
+            )
+        shares = "; ".join(f"{cell} {in_words(share)}" for cell, share in zip("abcd", self.t, strict=True))
+        return f"The four cells have {prior}, in shares that sum to 1: {shares}."
+
+    def vertices(self) -> Floats:
+        strengths = sorted(set(ends_of(self.s)))
+        return np.array([[s, *t] for s, t in itertools.product(strengths, self.box.vertices())])
+
+    def spread(self, unit: Floats) -> Floats:
+        return np.column_stack([self.ranges["s"].at(unit[:, 0]), self.box.spread(unit[:, 1:4])])
+
+    def centred(self, **held: float) -> Floats:
+        shares = self.box.centre({CELLS.index(name): value for name, value in held.items() if name != "s"})
+        return np.append(super().centred(**held)[0], shares)
+
+    def charts(self) -> list[Chart]:
+        return [self._chart(masses) for masses in self.box.slabs()]
+
+    def extreme_charts(self, link: Link, direction: int) -> list[Chart]:
+        # Moving prior mass onto the diagonal raises the first risk and lowers the second.
+        mass = self.box.masses[direction > 0]
+        if link is not LOGIT:
+            return [self._chart((mass, mass))]
+        strength = Chart.box([self.ranges["s"]])
+
+        def members(counts: Floats, unit: Floats) -> Floats:
+            s = strength.members(counts, unit)[:, 0]
+            splits = []
+            for pair, share, raises in ((DIAGONAL, mass, 1), (OFF_DIAGONAL, 1 - mass, -1)):
+                # A product of two gamma variables is greatest when their shapes are as equal as can be.
+                low, high = self.box.split_range(pair, share)
+                even = share / 2 + (counts[:, pair[1]] - counts[:, pair[0]]) / (2 * s)
+                uneven = np.where(even < (low + high) / 2, high, low)
+                splits.append(np.minimum(np.maximum(even, low), high) if raises == direction else uneven)
+            return np.column_stack([s, self.box.point(mass, *splits)])
+
+        return [Chart(tuple(2 * points - 1 for points in strength.points), members)]
+
+    def model(self, counts: Floats) -> Model:
+        def posteriors(link: Link, tables: Rows, values: Floats) -> Parts:
+            a, b, c, d = (counts[tables] + values[:, :1] * values[:, 1:]).T
+            return independent(Shapes.beta(a, b), Shapes.beta(c, d), link)
+
+        return posteriors
+
+    def exact(self, counts: Sequence[float], measure: str, digits: int, lean: int) -> Any:
+        from ..posterior.reference import Independent, Risk
+
+        added = (self.ranges["s"].low * self.box.low).tolist()
+        first, second = (Risk(counts[i], counts[i + 1], added[i], added[i + 1], "beta") for i in (0, 2))
+        return Independent(first, second, measure, digits, lean)
+
+    def _chart(self, masses: tuple[float, float]) -> Chart:
+        """The priors whose mass on the diagonal is in this range, with any split that has slack."""
+        points, middle = share_points(self.ranges["s"].high), sum(masses) / 2
+        slack = self.box.has_slack(DIAGONAL, middle), self.box.has_slack(OFF_DIAGONAL, 1 - middle)
+        splits = [Range.linear((0.0, float(free)), points) for free in slack]
+        cube = Chart.box([self.ranges["s"], Range.linear(masses, points), *splits])
+
+        def members(counts: Floats, unit: Floats) -> Floats:
+            s, mass, on, off = cube.members(counts, unit).T
+            return np.column_stack([s, self.box.point_at(mass, on, off)])
+
+        return Chart(cube.points, members)
+
+
+def _checked_means(t: Any) -> tuple[Value, ...]:
+    if isinstance(t, str) or not hasattr(t, "__len__") or len(t) != 4:
+        raise ValueError(
+            f"t must be four numbers or (low, high) pairs, in table order a, b, c, d; got {t!r}."
+        )
+    cells = tuple(checked_share(f"t[{place}]", cell) for place, cell in enumerate(t))
+    least, most = np.sum([ends_of(cell) for cell in cells], axis=0)
+    if least > 1 + 1e-9 or most < 1 - 1e-9:
+        sums = (
+            f"sum to {least:.10g}"
+            if least == most
+            else f"can only sum to between {least:.10g} and {most:.10g}"
+        )
+        raise ValueError(f"t must allow four shares that sum to 1, but {t!r} {sums}, so the set is empty.")
+    return cells

@@ -1,0 +1,102 @@
+"""Near-ignorance: what is left of a set of normal priors on the log OR as they grow wide."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Floats, Rows
+from ..links import Link
+from ..posterior.base import Model, Parts
+from ..posterior.independent import independent
+from ..posterior.kernels import Shapes
+from .base import in_words
+from .normal import FlatMargins
+from .ranges import Chart, Given, Range, Value, checked, ends_of, interpolate, share_points
+
+SIGNS = np.array([1, -1, -1, 1])
+
+
+@dataclass(frozen=True, repr=False, init=False)
+class NearIgnorance(FlatMargins):
+    """The limit of `Normal` sets with |mean| / sd² ≤ tilt, as the sd grows.
+
+    It says nothing of the odds ratio before the data, and still learns from them. A member weighs
+    the flat prior by OR^ℓ, which moves ℓ observations onto each diagonal cell from its neighbour.
+
+    Parameters
+    ----------
+    tilt
+        A number for every ℓ from −tilt to tilt, or a (low, high) pair; (ℓ, ℓ) is one member.
+
+    Examples
+    --------
+    >>> import oddsbox as ob
+    >>> priors = ob.NearIgnorance(tilt=1)
+    """
+
+    tilt: Value
+    kind = "NearIgnorance"
+
+    def __init__(self, tilt: Given) -> None:
+        is_pair = np.ndim(tilt) > 0
+        value = checked("tilt", tilt, -1e12 if is_pair else 0, 1e12)
+        object.__setattr__(self, "tilt", ends_of(value) if is_pair else value)
+
+    @cached_property
+    def ranges(self) -> dict[str, Range]:
+        low, high = self.tilt if isinstance(self.tilt, tuple) else (0 - self.tilt, self.tilt)
+        return {"tilt": Range.linear((low, high), 2 + share_points(high - low))}
+
+    @property
+    def is_limit(self) -> bool:
+        return self.is_single
+
+    def member(self, values: Sequence[float]) -> "NearIgnorance":
+        return NearIgnorance((values[0], values[0]))
+
+    def describe(self) -> str:
+        return (
+            "Near-ignorance of the odds ratio: the limit of ever wider normal priors on the log odds ratio "
+            f"whose mean over variance is {in_words(self.ranges['tilt'][:2])}. The priors on the row and column "
+            "effects are flat."
+        )
+
+    def charts(self) -> list[Chart]:
+        tilt = self.ranges["tilt"]
+        if not tilt.is_free:
+            return super().charts()
+
+        def members(counts: Floats, unit: Floats) -> Floats:
+            # Tilts past the counts all give one posterior, so the grid is not spent on them.
+            low, high = (np.clip(_clipped(counts, end), tilt.low, tilt.high) for end in (tilt.low, tilt.high))
+            return interpolate(low, high, unit[:, 0])[:, None]
+
+        return [Chart((tilt.points,), members)]
+
+    def extreme_charts(self, link: Link, direction: int) -> list[Chart]:
+        return [Chart.box([self.ranges["tilt"].fixed(direction)])]
+
+    def model(self, counts: Floats) -> Model:
+        def posteriors(link: Link, tables: Rows, values: Floats) -> Parts:
+            a, b, c, d = _shapes(counts[tables], values[:, 0]).T
+            return independent(Shapes.beta(a, b), Shapes.beta(c, d), link, free_limits=True)
+
+        return posteriors
+
+    def exact(self, counts: Sequence[float], measure: str, digits: int, lean: int) -> Any:
+        from ..posterior.reference import Independent, Risk
+
+        a, b, c, d = _shapes(np.array([counts]), self.ranges["tilt"].low)[0].tolist()
+        return Independent(Risk(a, b, 0, 0, "beta"), Risk(c, d, 0, 0, "beta"), measure, digits, lean)
+
+
+def _clipped(counts: Floats, tilt: float | Floats) -> Floats:
+    a, b, c, d = counts.T
+    return np.asarray(np.clip(tilt, -np.minimum(a, d), np.minimum(b, c)))
+
+
+def _shapes(counts: Floats, tilt: float | Floats) -> Floats:
+    return counts + np.outer(_clipped(counts, tilt), SIGNS)

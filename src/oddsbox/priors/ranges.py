@@ -1,0 +1,118 @@
+"""Hyperparameters, each a number or a range, and the charts that map a unit cube onto a set of them."""
+
+import itertools
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats
+
+# What users give, and the form in which a set keeps it.
+Given = float | Sequence[float] | Floats
+Value = float | tuple[float, float]
+
+
+def checked(name: str, given: Any, least: float, most: float) -> Value:
+    """A number or a (low, high) pair within [least, most], as floats. Equal ends become a number."""
+    given = given.tolist() if hasattr(given, "tolist") else given
+    is_pair = isinstance(given, Sequence) and not isinstance(given, str | bytes) and len(given) == 2
+    ends = list(given) if is_pair else [given, given]
+    if not all(isinstance(end, Real) and not isinstance(end, bool) for end in ends):
+        raise TypeError(f"{name} must be a number or a (low, high) pair of numbers; got {given!r}.")
+    low, high = float(ends[0]), float(ends[1])
+    if not (least <= low <= most and least <= high <= most):
+        positive = "positive, " if least > 0 else ""
+        raise ValueError(f"{name} must be {positive}from {least:g} to {most:g}; got {given!r}.")
+    if low > high:
+        raise ValueError(
+            f"{name} is a reversed interval: {given!r}. Give the low end first: ({high:g}, {low:g})."
+        )
+    return low if low == high else (low, high)
+
+
+def checked_share(name: str, given: Any) -> Value:
+    """A share of a prior's strength, in [0, 1]. One too small to compute with is refused, not rounded to 0."""
+    value = checked(name, given, 0, 1)
+    if any(0 < end < 1e-50 for end in ends_of(value)):
+        raise ValueError(f"{name} must be 0 or at least 1e-50; got {given!r}.")
+    return value
+
+
+def share_points(strength: float) -> int:
+    """Grid points for a share of this many pseudo-observations: a stronger prior has finer features."""
+    return 5 + 2 * min(int(math.log10(1 + strength / 0.3)), 4) * (strength > 2)
+
+
+class Range(NamedTuple):
+    """A hyperparameter's interval, crossed in equal steps or in equal ratios, on a grid of `points`."""
+
+    low: float
+    high: float
+    geometric: bool
+    points: int
+
+    @classmethod
+    def linear(cls, value: Value, points: int = 7) -> "Range":
+        low, high = ends_of(value)
+        return cls(low, high, False, points)
+
+    @classmethod
+    def positive(cls, value: Value) -> "Range":
+        low, high = ends_of(value)
+        return cls(low, high, True, min(4 + math.ceil(math.log(high / low)), 15))
+
+    @property
+    def is_free(self) -> bool:
+        return self.low < self.high
+
+    def fixed(self, end: int) -> "Range":
+        """Only the high end, for a positive `end`, or only the low one."""
+        value = self.high if end > 0 else self.low
+        return self._replace(low=value, high=value)
+
+    def at(self, unit: Floats) -> Floats:
+        if not self.geometric:
+            return interpolate(self.low, self.high, unit)
+        inside = np.minimum(self.low * (self.high / self.low) ** unit, self.high)
+        return np.where(unit == 1, self.high, inside)
+
+
+def ends_of(value: Value) -> tuple[float, float]:
+    return value if isinstance(value, tuple) else (value, value)
+
+
+def interpolate(low: float | Floats, high: float | Floats, unit: Floats) -> Floats:
+    """Exact at both ends, and never outside them."""
+    return np.asarray(np.minimum(np.maximum(low * (1 - unit) + high * unit, low), high))
+
+
+@dataclass(frozen=True)
+class Chart:
+    """A smooth map from a unit cube into a set. With no axes it is one prior, and nothing is left to search.
+
+    `members(counts, unit)` gives the hyperparameters (point, hyperparameter) for each point's table.
+    `points` is, for each axis, a grid that is fine enough to tell the basins of a search apart.
+    """
+
+    points: tuple[int, ...]
+    members: Callable[[Floats, Floats], Floats]
+
+    @classmethod
+    def box(cls, ranges: Sequence[Range]) -> "Chart":
+        free = [place for place, each in enumerate(ranges) if each.is_free]
+
+        def members(counts: Floats, unit: Floats) -> Floats:
+            values = np.tile([each.low for each in ranges], (len(unit), 1))
+            for axis, place in enumerate(free):
+                values[:, place] = ranges[place].at(unit[:, axis])
+            return values
+
+        return cls(tuple(ranges[place].points for place in free), members)
+
+
+def corners(ranges: Sequence[Range]) -> Floats:
+    return np.array(list(itertools.product(*(sorted({each.low, each.high}) for each in ranges))))

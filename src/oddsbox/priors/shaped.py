@@ -1,0 +1,32 @@
+"""What Beta and Kumaraswamy boxes share: two shapes, with the risk rising in α and falling in β."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import ClassVar, Self
+
+from .arms import GroupSet
+from .base import in_words
+from .ranges import Given, Range, Value, checked
+
+
+@dataclass(frozen=True, repr=False, init=False)
+class ShapeBox(GroupSet):
+    alpha: Value
+    beta: Value
+    limits: ClassVar[tuple[float, float]]
+    trends = (1, -1)
+
+    def __init__(self, alpha: Given, beta: Given) -> None:
+        object.__setattr__(self, "alpha", checked("alpha", alpha, *self.limits))
+        object.__setattr__(self, "beta", checked("beta", beta, *self.limits))
+
+    @cached_property
+    def ranges(self) -> dict[str, Range]:
+        return {"alpha": Range.positive(self.alpha), "beta": Range.positive(self.beta)}
+
+    def member(self, values: Sequence[float]) -> Self:
+        return type(self)(*values)
+
+    def in_words(self) -> str:
+        return f"a {self.kind} prior with α {in_words(self.alpha)} and β {in_words(self.beta)}"

@@ -1,0 +1,27 @@
+"""Numbers as text. Bounds are rounded outwards, so that what is shown is never too narrow."""
+
+import math
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
+
+DIGITS = 6
+
+
+def rounded(value: float, side: int, digits: int = DIGITS) -> str:
+    """The value to so many significant digits, rounded down for `side` −1 and up for 1."""
+    if math.isinf(value) or value == 0:
+        return f"{value + 0.0:g}"
+    # The last two digits of a double are rounding noise, which must not turn 0.5 into 0.499999.
+    exact = Decimal(f"{value:.14g}" if abs(value) < 1 - 1e-13 or abs(value) > 1 else repr(float(value)))
+    short = Context(prec=digits, rounding=ROUND_CEILING if side > 0 else ROUND_FLOOR).plus(exact)
+    plain = -5 < short.adjusted() < 7
+    return format(short.normalize(), "f" if plain else "e")
+
+
+def span(lower: float, upper: float, digits: int = DIGITS) -> str:
+    """Such as "1.32 to 6.27", or one number where both ends show alike."""
+    low, high = rounded(lower, -1, digits), rounded(upper, 1, digits)
+    return low if low == high else f"{low} to {high}"
+
+
+def percent(level: float) -> str:
+    return f"{100 * level:.12g}%"
