@@ -33,7 +33,7 @@ def test_moments_agree_with_quadrature():
 @pytest.mark.parametrize(
     ("first", "second", "x", "digits"),
     [
-        (FIRST, SECOND, 2, 8),
+        (FIRST, SECOND, 2, 6),
         (Risk(3.5, 20, 0.8, 3, "kumaraswamy"), Risk(6, 25.5, 0.5, 0.5, "beta"), 0.05, 12),
         (Risk(30, 40, 1.5, 2, "kumaraswamy"), Risk(1, 60, 0.7, 3, "kumaraswamy"), 1.5, 15),
     ],

@@ -2,7 +2,17 @@
 
 from .distribution import Distribution
 from .independent import Independent
+from .normal import LogLinearPosterior, NormalPosterior
 from .risk import Risk
 from .series import finite_integral, series_cdf, series_integral
 
-__all__ = ["Distribution", "Independent", "Risk", "finite_integral", "series_cdf", "series_integral"]
+__all__ = [
+    "Distribution",
+    "Independent",
+    "LogLinearPosterior",
+    "NormalPosterior",
+    "Risk",
+    "finite_integral",
+    "series_cdf",
+    "series_integral",
+]

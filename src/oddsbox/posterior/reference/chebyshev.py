@@ -13,7 +13,7 @@ from .precision import Function, Real
 
 def degree_for(digits: int) -> int:
     """About the degree that resolves half of a bell curve to `digits`."""
-    return 3 * max(digits, 8)
+    return 7 * max(digits, 6) // 2
 
 
 @cache
