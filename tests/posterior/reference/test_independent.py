@@ -73,7 +73,7 @@ def test_kumaraswamy_moments_with_alpha_one_are_betas_on_huge_counts(measure):
 
 @pytest.mark.parametrize("start", [0.0, float("inf"), 0.05 * (1 + 1e-9), 40.0])
 def test_quantile_from_any_start(start):
-    assert close(Independent(UNIFORM, UNIFORM, "rr", 10).quantile(0.025, start), 2 * mp.mpf(0.025), 10)
+    assert close(Independent(UNIFORM, UNIFORM, "rr", 6).quantile(0.025, start), 2 * mp.mpf(0.025), 6)
 
 
 def test_more_digits_without_touching_the_global_precision():

@@ -12,7 +12,11 @@ COV = [[1.0, 0.3, -0.2], [0.3, 0.8, 0.25], [-0.2, 0.25, 0.5]]
 
 @pytest.mark.parametrize(
     ("counts", "measure", "x"),
-    [((54, 68, 14, 51), "rd", -0.3), ((54, 68, 14, 51), "rr", 0.2), ((5e8, 1e9, 4e8, 1e9), "or", 1.2493)],
+    [
+        ((54, 68, 14, 51), "rd", -0.3),
+        ((54, 68, 14, 51), "rr", 1.8),
+        ((5e8, 1e9, 4e8, 1e9), "log_or", 0.22314),
+    ],
 )
 def test_a_flat_prior_gives_beta_posteriors(counts, measure, x):
     found = NormalPosterior(counts, 0, 1e8, measure, digits=5)
