@@ -2,12 +2,14 @@
 
 from .atomic import atomic_path, check_writable, write_text
 from .read import read_frame, read_records, read_tables
-from .write import format_of, frame_to_text, write_frame
+from .write import FORMATS, format_of, frame_to_bytes, frame_to_text, write_frame
 
 __all__ = [
+    "FORMATS",
     "atomic_path",
     "check_writable",
     "format_of",
+    "frame_to_bytes",
     "frame_to_text",
     "read_frame",
     "read_records",

@@ -1,6 +1,7 @@
 """What a cell means: a count as people type it, or a label."""
 
 import re
+import warnings
 from collections.abc import Callable
 from datetime import datetime, time
 from typing import Any
@@ -36,17 +37,15 @@ def parse_counts(cells: pd.DataFrame, decimal: str | None, usual: str | None) ->
     spellings = {cell for name in cells for cell in cells[name].tolist() if isinstance(cell, str)}
     readings = {text: _readings(text) for text in spellings if not text.isdecimal()}
     shown = {mark for found in readings.values() if len(found) == 1 for mark in found}
-    mark = decimal or (usual if not shown else shown.pop() if len(shown) == 1 else None)
+    mark = decimal or (usual if not shown else min(shown) if len(shown) == 1 else None)
 
     doubtful = [text for text, found in readings.items() if len(set(found.values())) > 1]
     if doubtful and mark is None:
-        rows, columns = np.nonzero(cells.isin(doubtful).to_numpy())
-        text = str(cells.iloc[rows[0], columns[0]])
-        small, large = sorted(readings[text].values())
-        raise ValueError(
-            f"row {cells.index[rows[0]]}, column {cells.columns[columns[0]]!r}: the count {text!r} is "
-            f"ambiguous, and may be {large:g} or {small:g}. Give the file's decimal mark with --decimal . "
-            "or --decimal , or save it without thousands separators"
+        raise ValueError(_ambiguity(cells, doubtful))
+    # The usual mark is only a guess, and it makes fractions among counts that are otherwise whole.
+    if not decimal and not shown and (fractions := [text for text in doubtful if "." in text]):
+        warnings.warn(
+            f"{_ambiguity(cells, fractions)}. The point was taken as the decimal mark", stacklevel=1
         )
 
     values: dict[object, object] = {text: float(text) for text in spellings if text.isdecimal()}
@@ -72,6 +71,17 @@ def as_label(cell: Any) -> str:
     if cell is None or cell is pd.NA or cell is pd.NaT:
         return ""
     return str(cell.date() if isinstance(cell, datetime) and cell.time() == time() else cell)
+
+
+def _ambiguity(cells: pd.DataFrame, doubtful: list[str]) -> str:
+    rows, columns = np.nonzero(cells.isin(doubtful).to_numpy())
+    text = str(cells.iloc[rows[0], columns[0]])
+    small, large = sorted(_readings(text).values())
+    return (
+        f"row {cells.index[rows[0]]}, column {cells.columns[columns[0]]!r}: the count {text!r} is "
+        f"ambiguous, and may be {large:g} or {small:g}. Give the file's decimal mark with --decimal . "
+        "or --decimal , or save it without thousands separators"
+    )
 
 
 def _readings(text: str) -> dict[str, float]:

@@ -3,6 +3,7 @@
 import csv
 import io
 import sys
+import warnings
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
@@ -79,12 +80,17 @@ def _workbook(data: bytes) -> dict[str, Sheet]:
 
 def _decode(data: bytes, encoding: str | None) -> str:
     cure = "save it as UTF-8 CSV, xlsx or Parquet, or name its encoding with --encoding"
-    # All of it, because the only accented name may be in the last row.
-    encoding = (
-        encoding or chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)["encoding"]
-    )
-    if encoding is None:
-        raise ValueError(f"the file is not plain text: {cure}")
+    if not encoding:
+        # All of it, because the only accented name may be in the last row.
+        encoding = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)["encoding"]
+        if encoding is None:
+            raise ValueError(f"the file is not plain text: {cure}")
+        if encoding.endswith("1252") and not data.isascii():
+            warnings.warn(
+                "the file is not Unicode, and was read as Windows-1252: if its letters come out wrong, "
+                "name its code page, as in --encoding cp1250",
+                stacklevel=1,
+            )
     try:
         return data.decode(encoding).removeprefix("\ufeff")
     except (LookupError, UnicodeError) as error:

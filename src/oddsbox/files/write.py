@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .atomic import atomic_path, write_text
+from .atomic import atomic_path
 from .read import distinct
 from .sheets import require_pyarrow, with_index
 
@@ -37,12 +37,15 @@ def write_frame(frame: pd.DataFrame, path: str | Path, format: str | None = None
     format : {"csv", "json", "xlsx", "parquet"}, optional
         By default, the one that the file's suffix names.
     """
-    format = format_of(path, format)
-    if format in ("csv", "json"):
-        write_text(path, frame_to_text(frame, format))
-        return
+    data = frame_to_bytes(frame, format_of(path, format))
     with atomic_path(path) as scratch:
-        scratch.write_bytes((_xlsx if format == "xlsx" else _parquet)(_flat(frame)))
+        scratch.write_bytes(data)
+
+
+def frame_to_bytes(frame: pd.DataFrame, format: str) -> bytes:
+    """Return the contents of the file that `write_frame` would write."""
+    binary = {"xlsx": _xlsx, "parquet": _parquet}
+    return binary[format](_flat(frame)) if format in binary else frame_to_text(frame, format).encode()
 
 
 def frame_to_text(frame: pd.DataFrame, format: str) -> str:

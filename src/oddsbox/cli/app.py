@@ -1,0 +1,164 @@
+"""The commands, with their help."""
+
+import re
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from .. import __version__
+from .options import Columns, Decimal, PriorOptions, Question, Reading, Records, Text, Workers, with_groups
+from .terminal import DISAGREED, clean_exits, tolerate_any_encoding
+
+Format = StrEnum("Format", ["text", "csv", "json"])
+BatchFormat = StrEnum("BatchFormat", ["text", "csv", "json", "xlsx", "parquet"])
+_FORMAT = "Of standard output. All but text are unrounded."
+Folder = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="Also write the tables, figures and report here.")
+]
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode="rich",
+    context_settings={"help_option_names": ["--help", "-h"]},
+)
+
+
+def main() -> None:
+    tolerate_any_encoding()
+    # The space keeps a negative count, as in -3/10, from being taken for an unknown option.
+    app([re.sub(r"^(?=-[\d.]+/)", " ", word) for word in sys.argv[1:]], prog_name="oddsbox")
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        typer.echo(f"oddsbox {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def oddsbox(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Prior sensitivity for two-by-two tables: exact posterior bounds over sets of priors.
+
+    Examples:
+      oddsbox analyze 54/122 14/65 --prior kumaraswamy --alpha 0.5:2 --beta 0.5:2
+      oddsbox batch trials.csv --format csv
+      oddsbox run study.toml --out results
+    """
+
+
+@app.command()
+@with_groups
+def analyze(
+    *,
+    counts: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="EVENTS/TOTAL EVENTS/TOTAL", help="The first group, then the reference."),
+    ] = None,
+    groups: Annotated[
+        tuple[str, str] | None, typer.Option(metavar="FIRST SECOND", help="The names of the groups.")
+    ] = None,
+    event: Annotated[
+        Text, typer.Option(metavar="NAME", help="The name of the event; with --data, its value.")
+    ] = None,
+    format: Annotated[Format, typer.Option(help=_FORMAT)] = Format.text,
+    out: Folder = None,
+    verify: Annotated[
+        bool, typer.Option("--verify", help="Check the bounds with mpmath; exit 1 if it disagrees.")
+    ] = False,
+    tipping: Annotated[
+        bool, typer.Option("--tipping-point", help="Find the tipping point, as the default set always does.")
+    ] = False,
+    question: Question,
+    priors: PriorOptions,
+    records: Records,
+    reading: Reading,
+    workers: Workers,
+) -> None:
+    """Bound the effect in one table, over a set of priors.
+
+    Examples:
+      oddsbox analyze 38/55 17/52 --groups streptomycin control --event improved
+      oddsbox analyze 54/122 14/65 --prior kumaraswamy --alpha 0.5:2 --beta 0.5:2
+      oddsbox analyze 9/9 6/10 --prior dirichlet --s 2 --measure rd --format json
+      oddsbox analyze 27/295 52/307 --prior normal --mean -0.5:0.8 --sd 0.3:1
+      oddsbox analyze --data trial.csv --group arm --reference placebo \\
+          --outcome died --event yes --out report
+    """
+    with clean_exits():
+        from . import one_table
+        from .priors import priors_from
+
+        chosen = priors_from(priors)
+        table = one_table.table_from(counts or [], groups, event, records, reading)
+        agreed = one_table.answer(table, chosen, question, format, out, workers, verify, tipping)
+    if not agreed:
+        raise typer.Exit(DISAGREED)
+
+
+@app.command()
+@with_groups
+def batch(
+    *,
+    file: Annotated[
+        str, typer.Argument(metavar="FILE", help="CSV, TSV, xlsx or Parquet; - is standard input.")
+    ],
+    format: Annotated[BatchFormat, typer.Option(help=_FORMAT)] = BatchFormat.text,
+    out: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="DIR|FILE",
+            help="A folder for the tables, figures and report, or one .csv, .json, .xlsx or .parquet file.",
+        ),
+    ] = None,
+    question: Question,
+    priors: PriorOptions,
+    columns: Columns,
+    reading: Reading,
+    decimal: Decimal = None,
+    workers: Workers,
+) -> None:
+    """Bound the effect in every row of a file of tables.
+
+    The counts may be named a b c d, events1 total1 events2 total2, or as metafor, meta and RevMan do.
+
+    Examples:
+      oddsbox batch trials.csv --measure rr --out report
+      oddsbox batch trials.xlsx --sheet Death --out bounds.xlsx
+      oddsbox batch trials.csv --prior beta --alpha 0.5:1 --beta 0.5:1 --format csv
+      oddsbox batch trials.csv --events1 x1 --total1 n1 --events2 x2 --total2 n2
+    """
+    with clean_exits():
+        from . import many_tables
+        from .priors import priors_from
+
+        chosen = priors_from(priors)
+        many_tables.answer(file, columns, reading, decimal, chosen, question, format, out, workers)
+
+
+@app.command()
+@with_groups
+def run(
+    *,
+    study: Annotated[Path, typer.Argument(metavar="STUDY.toml", help="The plan of the study.")],
+    format: Annotated[Format, typer.Option(help=_FORMAT)] = Format.text,
+    out: Folder = None,
+    workers: Workers,
+) -> None:
+    """Compare the prior sets, measures and thresholds of a study file.
+
+    Example:
+      oddsbox run study.toml --out results
+    """
+    with clean_exits():
+        from . import studies
+
+        studies.answer(study, format, out, workers)

@@ -1,0 +1,95 @@
+"""`oddsbox batch`."""
+
+import sys
+from pathlib import Path
+
+import pandas as pd
+
+from ..batch import analyze_many
+from ..files import check_writable, format_of, frame_to_bytes, frame_to_text, read_tables, write_frame
+from ..priors.base import PriorSet
+from . import values
+from .folders import announce, check_folder, names_a_table
+from .listing import Listing
+from .options import Columns, Question, Reading, Workers, given
+from .terminal import progress_bar, say, send, show
+from .workers import working
+
+BINARY = ("xlsx", "parquet")
+PROBLEMS_SHOWN = 5
+
+
+def answer(
+    path: str,
+    columns: Columns,
+    reading: Reading,
+    decimal: str | None,
+    priors: PriorSet,
+    question: Question,
+    format: str,
+    out: Path | None,
+    workers: Workers,
+) -> None:
+    threshold = values.threshold_of(question)
+    frame, layout = read_tables(path, given(columns) or None, decimal=decimal, **given(reading))
+    file, folder = _destinations(path, format, out)
+    say(f"Columns: {layout}.")
+    with working(workers) as n_jobs, progress_bar() as progress:
+        results = analyze_many(
+            frame, priors, **vars(question), columns=layout.columns, n_jobs=n_jobs, progress=progress
+        )
+    _report_problems(results["problem"])
+
+    if file is not None:
+        write_frame(results, file)
+        say(f"Wrote {file}")
+    if folder is not None:
+        from ..report import write_batch
+
+        source = "standard input" if path == "-" else Path(path).name
+        written = write_batch(results, folder, layout=layout, priors=priors, source=source, **vars(question))
+        announce(written, folder)
+
+    listing = Listing(results, layout, priors, question, threshold)
+    if format == "text" or file is not None:
+        show(listing.text())
+    else:
+        say(listing.tally())
+        send(frame_to_bytes(results, format) if format in BINARY else frame_to_text(results, format))
+
+
+def _destinations(source: str, format: str, out: Path | None) -> tuple[Path | None, Path | None]:
+    """The file that takes the results in place of standard output, and the folder for the report."""
+    if out is not None and names_a_table(out):
+        file, folder = out, None
+        if format not in ("text", format_of(out)):
+            raise ValueError(f"--format {format} does not match --out {out}: leave out --format.")
+    else:
+        check_folder(out)
+        file, folder = out / f"results.{format}" if out and format in BINARY else None, out
+    if file is not None:
+        format_of(file)
+        if file.resolve() == Path(source).resolve():
+            raise ValueError(f"--out would overwrite the data in {source}: choose another name.")
+        check_writable(file)
+    elif format in BINARY:
+        format_of("standard output", format)
+        if sys.stdout.isatty():
+            raise ValueError(f"A terminal cannot show {format}: give --out results.{format} instead.")
+    return file, folder
+
+
+def _report_problems(problems: "pd.Series[str]") -> None:
+    """Say how many rows had a problem, and the commonest reasons. It is an error only if all did."""
+    reasons = problems.dropna()
+    lines = [f"{len(reasons):,} of {len(problems):,} rows had a problem{':' if len(reasons) else '.'}"]
+    kinds = reasons.value_counts(sort=False).sort_values(ascending=False, kind="stable")
+    for reason, count in kinds.head(PROBLEMS_SHOWN).items():
+        rows = ", ".join(map(str, reasons.index[reasons == reason][:5]))
+        rest = f" and {count - 5:,} more" if count > 5 else ""
+        lines.append(f"  row{'s' * (count > 1)} {rows}{rest}: {reason}")
+    if len(kinds) > PROBLEMS_SHOWN:
+        lines.append("  and others: --format csv gives each row's reason.")
+    if len(reasons) == len(problems):
+        raise ValueError("No row could be answered. " + "\n".join(lines))
+    say("\n".join(lines))

@@ -1,0 +1,83 @@
+"""Results to standard output, messages to standard error, and failures as exit statuses."""
+
+import io
+import os
+import sys
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import typer
+
+from ..errors import ConvergenceError
+
+# The last two are what a shell reports for a program that SIGINT or SIGPIPE has ended.
+DISAGREED, BAD_INPUT, UNCONVERGED, INTERRUPTED, CLOSED_PIPE = 1, 2, 3, 130, 141
+
+
+def tolerate_any_encoding() -> None:
+    """Spell out a character that the terminal lacks, where Python would raise an error."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+
+
+def say(message: str) -> None:
+    print(_harmless(message), file=sys.stderr, flush=True)
+
+
+def show(text: str) -> None:
+    """Print text that is meant for people, in their terminal's encoding."""
+    print(_harmless(text), flush=True)
+
+
+def send(data: str | bytes) -> None:
+    """Print what is meant for programs: the same bytes as in a file, whatever the locale."""
+    if isinstance(data, str) and sys.stdout.isatty():
+        show(data.removesuffix("\n"))
+        return
+    rest = memoryview(data.encode(errors="backslashreplace") if isinstance(data, str) else data)
+    while rest:  # an unbuffered stream may take only a part
+        rest = rest[sys.stdout.buffer.write(rest) :]
+    sys.stdout.buffer.flush()
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[int, int], None] | None]:
+    """A callback for `analyze_many`, if there is a terminal to draw on."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task("Bounding", total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+@contextmanager
+def clean_exits() -> Iterator[None]:
+    """End every expected failure with one message and its status, and no traceback."""
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: say(f"Warning: {message}")
+            yield
+    except KeyboardInterrupt:
+        say("Interrupted.")
+        raise typer.Exit(INTERRUPTED) from None
+    except BrokenPipeError:
+        # The reader has had enough, as `head` has. Python's last flush must not fail too.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise typer.Exit(CLOSED_PIPE) from None
+    except ConvergenceError as error:
+        say(f"Error: {error}")
+        raise typer.Exit(UNCONVERGED) from None
+    except (ValueError, TypeError, OSError) as error:
+        say(f"Error: {error}")
+        raise typer.Exit(BAD_INPUT) from None
+
+
+def _harmless(text: str) -> str:
+    from ..display import printable
+
+    return "\n".join(line if line.isprintable() else printable(line) for line in text.split("\n"))
