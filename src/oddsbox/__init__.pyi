@@ -1,3 +1,4 @@
+from . import plots as plots
 from .analysis import Analysis as Analysis
 from .analysis import analyze as analyze
 from .batch import analyze_many as analyze_many

@@ -20,6 +20,8 @@ from .table import Table, as_table
 from .verdicts import VERDICTS, verdict_codes
 
 if TYPE_CHECKING:
+    from pathlib import Path
+
     import pandas as pd
     from numpy.typing import ArrayLike
 
@@ -182,6 +184,40 @@ class Analysis:
         from .verification import verify
 
         return verify(self, level, threshold, digits)
+
+    def context(self, level: float = 0.95, threshold: float | None = None) -> "pd.DataFrame":
+        """The bounds beside uniform and Jeffreys priors, conventional estimates and the set before any data.
+
+        A row holds the lower and upper `estimate`, `interval` and `p_greater`, and a `note`. A figure that
+        does not exist is `pd.NA`, and the note says "not defined" and why.
+        """
+        from .context import context
+
+        return context(self, level, threshold)
+
+    def sensitivity(
+        self, quantity: str = "median", level: float = 0.95, threshold: float | None = None
+    ) -> "pd.DataFrame":
+        """How far each hyperparameter moves a quantity of `sweep`, with the others held at their centres.
+
+        A row holds its `low` and `high` ends, the quantity `at_low`, `at_centre` and `at_high`, and the
+        `least` and `greatest` value on the way. The most influential comes first.
+        """
+        from .context import sensitivity
+
+        return sensitivity(self, quantity, level, threshold)
+
+    def report(
+        self, path: "str | Path | None" = None, level: float = 0.95, threshold: float | None = None
+    ) -> str:
+        """The report as one self-contained HTML page, which is also written to `path` if that is given."""
+        from .files import write_text
+        from .report import analysis_report
+
+        page = analysis_report(self, level, threshold).html()
+        if path is not None:
+            write_text(path, page)
+        return page
 
     def __repr__(self) -> str:
         from .display import as_text

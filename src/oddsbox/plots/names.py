@@ -1,0 +1,63 @@
+"""Hyperparameters, priors and quantities, as a reader would name them."""
+
+from .. import prose
+from ..analysis import Analysis
+from ..context.slices import free_hyperparameters
+from ..priors.base import PriorSet
+from ..priors.dirichlet import CELLS
+from ..rounding import percent
+from ..table import Table
+
+_SYMBOLS = {"alpha": "α", "beta": "β", "prior_": "", "mean_theta": "mean of θ", "_1": "₁", "_2": "₂"}
+_WORDS = {"s": "prior strength s", "prior_mean": "prior mean of log OR", "prior_sd": "prior sd of log OR"}
+
+
+def symbol(name: str) -> str:
+    """Such as α₁ for alpha_1."""
+    for plain, sign in _SYMBOLS.items():
+        name = name.replace(plain, sign)
+    return name
+
+
+def hyperparameter(name: str, table: Table) -> str:
+    """Such as "α, placebo" for alpha_2."""
+    if name in CELLS:
+        group, lacks = divmod(CELLS.index(name), 2)
+        return f"share of cell {'abcd'[CELLS.index(name)]}: {table.groups[group]}, {'no ' * lacks}event"
+    if name.endswith(("_1", "_2")):
+        return f"{symbol(name[:-2])}, {table.groups[int(name[-1]) - 1]}"
+    return _WORDS.get(name, symbol(name))
+
+
+def member(result: Analysis, prior: PriorSet) -> str:
+    """One prior of a set, by the hyperparameters that tell it from the others."""
+    free = free_hyperparameters(result)
+    values = {name: f"{each.low:.3g}".replace("-", "−") for name, each in prior.ranges.items()}
+    parts = [f"{symbol(name)}\xa0=\xa0{values[name]}" for name in free if name not in CELLS]
+    if set(free) & set(CELLS):
+        parts.append(f"t\xa0=\xa0({', '.join(values[name] for name in CELLS)})")
+    return "the limit " * prior.is_limit + ", ".join(parts)
+
+
+def notation(result: Analysis) -> str:
+    """A sentence that explains the symbols of `member`, if they need it."""
+    free, (first, second) = free_hyperparameters(result), result.table.groups
+    if set(free) & set(CELLS):
+        return "t holds the prior's shares of the cells a, b, c and d: the counts, read row by row."
+    return f"Subscript 1 is {first}, and 2 is {second}." if free[0].endswith(("_1", "_2")) else ""
+
+
+def quantity(name: str, result: Analysis, level: float, threshold: float | None) -> str:
+    of = f"end of the {percent(level)} interval of the {result.measure.symbol}"
+    ends = {"interval_lower": f"lower {of}", "interval_upper": f"upper {of}"}
+    return (prose.quantity_names(result.measure, level, threshold) | ends)[name]
+
+
+def is_costly(result: Analysis) -> bool:
+    """Whether posteriors take milliseconds each, so that a figure should use a coarser grid."""
+    return result.priors.for_table().batch_size < 1024
+
+
+def signs(numbers: str) -> str:
+    """Numbers with the signs of print."""
+    return numbers.replace("inf", "∞").replace("-", "−")

@@ -1,0 +1,125 @@
+"""The axis of an effect: its range, plain ticks for ratios, and the marks for the null and a threshold."""
+
+import math
+from dataclasses import dataclass
+from typing import Any, Literal, Self
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.ticker import FuncFormatter, Locator, MaxNLocator, NullLocator
+from numpy.typing import ArrayLike
+
+from ..arrays import Floats, Rows
+from ..measures import Measure
+from .style import GREY, INK, capital, key
+
+_WIDEST_LOG = 60.0
+_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+@dataclass(frozen=True)
+class Window:
+    """The part of a measure's range that is shown. `low` and `high` are logs for a ratio."""
+
+    measure: Measure
+    threshold: float
+    low: float
+    high: float
+
+    @classmethod
+    def around(cls, measure: Measure, threshold: float, values: ArrayLike, marks: bool = True) -> Self:
+        """Span the finite values and, with `marks`, the null and threshold. Leave room for infinite ones."""
+        points = linked(measure, np.append(values, [measure.null, threshold] if marks else []))
+        finite = points[np.isfinite(points)]
+        low, high = (finite.min(), finite.max()) if len(finite) else (0.0, 0.0)
+        if measure.is_ratio:
+            low, high = np.clip([low, high], -_WIDEST_LOG, _WIDEST_LOG)
+        width = high - low if high - low > 1e-9 * abs(high) else min(10.0, 4 * measure.link.span)
+        below, above = (0.25 if end in points else 0.05 for end in (-np.inf, np.inf))
+        return cls(measure, threshold, float(low - below * width), float(high + above * width))
+
+    @property
+    def ends(self) -> Floats:
+        return self.measure.from_link(np.array([self.low, self.high]))
+
+    def clip(self, values: ArrayLike) -> Floats:
+        """Values that can be drawn: those outside the window, 0 and infinity among them, move to its edge."""
+        return np.asarray(np.clip(np.asarray(values, dtype=float), *self.ends))
+
+    def beyond(self, links: Floats) -> Floats:
+        """Values from their logs, kept near the window so that a curve leaves it but does not overflow."""
+        spare = self.high - self.low
+        return self.measure.from_link(np.clip(links, self.low - spare, self.high + spare))
+
+    def draw(
+        self, ax: Axes, along: Literal["x", "y"] = "x", label: str = "", marks: bool = True
+    ) -> list[tuple[Artist, str]]:
+        """Set up the axis, and return legend entries for the marks that it shows."""
+        axis, line = (ax.xaxis, ax.axvline) if along == "x" else (ax.yaxis, ax.axhline)
+        ax.set(**{f"{along}scale": "log" if self.measure.is_ratio else "linear"})
+        ax.set(**{f"{along}lim": self.ends})
+        plain_ticks(axis, self.measure.is_ratio)
+        axis.set_label_text(capital(label or self.measure.label) + " (log scale)" * self.measure.is_ratio)
+        looks: dict[float, tuple[str, Any, str]] = {
+            self.threshold: (INK, (0, (6, 2, 1, 2)), "Threshold"),
+            self.measure.null: (GREY, "-", "No effect"),
+        }
+        return [
+            (
+                line(value, color=colour, linestyle=dashes, linewidth=0.9, zorder=1.5),
+                f"{name} ({tick(value)})",
+            )
+            for value, (colour, dashes, name) in looks.items()
+            if marks and self.ends[0] < value < self.ends[1]
+        ]
+
+    def arrows(self, ax: Axes, ends: Floats, rows: Rows) -> list[tuple[Artist, str]]:
+        """Put an arrow wherever the ends (2, row) leave the window, and return its legend entry."""
+        outside = {"<": ends < self.ends[0], ">": ends > self.ends[1]}
+        for edge, (marker, leaves) in zip(self.ends, outside.items(), strict=True):
+            at = rows[leaves.any(axis=0)]
+            ax.plot(np.full(len(at), edge), at, marker, color=INK, markersize=6.5, clip_on=False, zorder=3)
+        lost = linked(self.measure, ends[outside["<"] | outside[">"]])
+        words = (
+            f"Runs to {'0' if self.measure.is_ratio else '−∞'} or ∞"
+            if np.isinf(lost).all()
+            else "Runs off the axis"
+        )
+        return [(key(">"), words)] if len(lost) else []
+
+
+def linked(measure: Measure, values: ArrayLike) -> Floats:
+    with np.errstate(divide="ignore"):
+        return measure.to_link(np.asarray(values, dtype=float))
+
+
+def plain_ticks(axis: Axis, is_log: bool) -> None:
+    axis.set_major_locator(_RatioTicks() if is_log else MaxNLocator(6, steps=[1, 2, 5, 10]))
+    axis.set_minor_locator(NullLocator())
+    axis.set_major_formatter(FuncFormatter(lambda value, _: tick(value)))
+
+
+def tick(value: float) -> str:
+    """Such as 0.5, 20 or, only far from 1, 10⁻⁸."""
+    if value == 0 or 1e-4 <= abs(value) < 1e6:
+        return f"{value + 0.0:.10g}".replace("-", "−")
+    digits, power = f"{value:.9e}".split("e")
+    factor = f"{float(digits):.10g}×".replace("-", "−")
+    return f"{'' if factor == '1×' else factor}10{str(int(power)).translate(_SUPERSCRIPTS)}"
+
+
+class _RatioTicks(Locator):
+    """Round numbers on a log axis of any span, as many as fit, and 1 among them."""
+
+    def __call__(self) -> list[float]:
+        assert isinstance(self.axis, Axis)
+        low, high = sorted(self.axis.get_view_interval())
+        decades, most = math.log10(high / low), min(max(self.axis.get_tick_space(), 3), 8)
+        if decades < 0.9:
+            return list(MaxNLocator(min(most, 6), steps=[1, 2, 5, 10]).tick_values(low, high))
+        steps = next((each for each in ((1, 2, 5), (1, 3)) if len(each) * decades <= most), (1,))
+        stride = math.ceil(decades / most)
+        powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
+        return [float(f"{step}e{power}") for power in powers if power % stride == 0 for step in steps]

@@ -1,0 +1,138 @@
+"""The methods paragraph, put together from what an analysis really did."""
+
+from collections.abc import Mapping, Sequence
+
+from .. import __version__, arguments
+from ..analysis import Analysis
+from ..bounds.atlas import atlas_for
+from ..measures import MEASURES, Measure
+from ..priors.arms import Arms
+from ..priors.base import PriorSet
+from ..rounding import percent
+from ..table import Table
+from . import parts
+
+_QUANTITIES = {
+    "mean": "mean",
+    "expected_log_or": "expected log odds ratio",
+    "median": "median",
+    "interval": "interval",
+    "p_greater": "tail probability",
+    "variance": "variance",
+}
+COMPUTATION = (
+    f"Posteriors were computed with oddsbox {__version__}, in closed form or by numerical integration, with no "
+    "simulation, normal approximation or continuity correction."
+)
+
+
+def of_analysis(result: Analysis, level: float, threshold: float | None) -> str:
+    found, cut = result.quantities(level, threshold), arguments.threshold_for(result.measure, threshold)
+    attaining = [prior for each in found.values() for prior in (each.lower_prior, each.upper_prior)]
+    sentences = [
+        comparison(result.table, [result.measure]),
+        model(result.priors),
+        COMPUTATION,
+        reporting(level, result.priors.is_single),
+        "" if result.priors.is_single else bounding({name: each.method for name, each in found.items()}),
+        limits(result.priors.is_single) if any(prior.is_limit for prior in attaining) else "",
+        parts.rule(f"the {result.measure.label}", f"{cut:.12g}", level),
+        TIPPING,
+    ]
+    return " ".join(filter(None, sentences))
+
+
+def of_batch(priors: PriorSet, measure: Measure, level: float, threshold: float) -> str:
+    sentences = [
+        separately([measure]),
+        model(priors),
+        COMPUTATION,
+        reporting(level, priors.is_single),
+        "" if priors.is_single else bounding(routes(priors, measure, threshold)),
+        parts.rule(f"the {measure.label}", f"{threshold:.12g}", level),
+        UNOBSERVED,
+    ]
+    return " ".join(filter(None, sentences))
+
+
+TIPPING = (
+    "The tipping point is the least strength s of the imprecise Dirichlet model at which a verdict of “greater” "
+    "or “less” is lost; it was sought by root finding."
+)
+UNOBSERVED = (
+    "A table is counted apart, as “no events observed”, if neither group had an event, or if the first had none "
+    "and the verdict was not “less”. With an empty cell, a bound may be a limit that the priors only approach."
+)
+
+
+def comparison(table: Table, measures: Sequence[Measure]) -> str:
+    (first, second), (total1, total2) = table.groups, table.totals
+    event = "the event" if table.event == "event" else table.event
+    text = (
+        f"We compared {first} ({table.a:.15g}/{total1:.15g}) with {second} ({table.c:.15g}/{total2:.15g}) "
+        f"by the {listed([each.label for each in measures])} for {event}, in a Bayesian analysis."
+    )
+    if not all(count.is_integer() for count in table.counts):
+        text += " Fractional counts entered the likelihood as weights, unrounded."
+    return text
+
+
+def separately(measures: Sequence[Measure]) -> str:
+    return (
+        f"We compared the first group with the second by the {listed([each.label for each in measures])}, in a "
+        "separate Bayesian analysis of each table, with no pooling and no adjustment for multiplicity."
+    )
+
+
+def model(priors: PriorSet) -> str:
+    kind = (
+        "binomial in each group" if isinstance(priors.for_table(), Arms) else "multinomial on the four cells"
+    )
+    which = "one prior" if priors.is_single else "a set of priors"
+    words = priors.describe()
+    return f"The likelihood was {kind}, and we used {which}. {words}"
+
+
+def reporting(level: float, is_single: bool) -> str:
+    if is_single:
+        return f"The {percent(level)} credible interval is equal-tailed."
+    small, large = (percent(round(end, 14)) for end in arguments.tail_probabilities(level))
+    return (
+        "We report the least and greatest value of each posterior quantity over the whole set, rounded outwards. "
+        f"The robust {percent(level)} interval runs from the least {small} quantile to the greatest {large} "
+        "quantile, and so holds every prior's equal-tailed credible interval."
+    )
+
+
+def routes(priors: PriorSet, measure: Measure, threshold: float) -> dict[str, str]:
+    """How `analyze_many` reaches each bound, which does not depend on the table."""
+    # At the null, every measure's tail is the odds ratio's.
+    tail = MEASURES["or"] if threshold == measure.null else measure
+
+    def route(effect: Measure) -> str:
+        atlas = atlas_for(priors.for_table(), effect.link, monotone=True)
+        return "search" if atlas.searched.any() else "theorem"
+
+    return dict.fromkeys(("mean", "median", "interval"), route(measure)) | {"p_greater": route(tail)}
+
+
+def bounding(methods: Mapping[str, str], subject: str = "The bounds") -> str:
+    """Which bounds rest on a theorem and which on a search."""
+    ways = {
+        "theorem": "come from priors that are proved to be extreme, by stochastic ordering",
+        "search": "were found by a deterministic numerical search (a grid, then Newton's method), not by proof",
+    }
+    groups = {way: [_QUANTITIES[name] for name, used in methods.items() if used == way] for way in ways}
+    return " ".join(
+        f"{subject} on the {listed(names)} {ways[way]}." for way, names in groups.items() if names
+    )
+
+
+def limits(is_single: bool) -> str:
+    if is_single:
+        return "The prior is improper, and its results are limits of those of proper priors."
+    return "Some bounds are limits, approached towards an improper prior on the edge of the set."
+
+
+def listed(words: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))

@@ -1,0 +1,182 @@
+"""The report of one table under one set of priors."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+
+from .. import arguments, plots, prose
+from ..analysis import Analysis
+from ..context import context, sensitivity
+from ..context.comparison import COLUMNS
+from ..plots import names, style
+from ..plots.slices import tornado_height
+from ..rounding import percent, rounded
+from ..tipping import tipping_point
+from . import methods, parts
+from .page import Block, Grid, Picture, Report, Text
+
+
+def write_analysis(
+    result: Analysis,
+    folder: str | Path,
+    level: float = 0.95,
+    threshold: float | None = None,
+    n_jobs: int | None = None,
+) -> list[Path]:
+    """Write an analysis's report, with its tables as CSV and its figures as PNG, SVG and PDF.
+
+    Parameters
+    ----------
+    result
+        From `analyze`.
+    folder
+        It is made if need be. Its files are replaced only once everything has been computed.
+    level, threshold
+        As for `Analysis.verdict`.
+    n_jobs
+        As for `Analysis.sweep`.
+
+    Returns
+    -------
+    The files written, with `report.html` last.
+    """
+    report, box = analysis_report(result, level, threshold), result.pbox()
+    is_costly = names.is_costly(result)
+    chances = [0.025, 0.25, 0.5, 0.75, 0.975] if is_costly else [step / 200 for step in range(1, 200)]
+    lower, upper = box.quantiles(chances)
+    tables = {
+        "sweep": result.sweep(32 if is_costly else 256, n_jobs, level),
+        "pbox": pd.DataFrame({"probability": chances, "lower_quantile": lower, "upper_quantile": upper}),
+    }
+    return replace(report, tables=report.tables | tables).write(folder)
+
+
+def analysis_report(result: Analysis, level: float = 0.95, threshold: float | None = None) -> Report:
+    """Put together the report of an analysis, without writing it. The arguments are `write_analysis`'s."""
+    table, measure, cut = result.table, result.measure, arguments.threshold_for(result.measure, threshold)
+    beside, moved = context(result, level, cut), sensitivity(result, "median", level, cut)
+    tip = tipping_point(table, measure.name, cut, level)
+    code = (
+        f"import oddsbox as ob\n\ntable = ob.{table!r}\npriors = {parts.call(result.priors)}\n"
+        f"result = ob.analyze(table, priors, measure={measure.name!r})\n"
+        f'result.report("report.html", level={float(level)!r}, threshold={cut!r})'
+    )
+    sections: dict[str, list[Block]] = {
+        "Verdict": [
+            Text(prose.conclusion(result, cut, level), "verdict"),
+            Text(f"{_estimates(result, level)} {parts.tipping(tip, table)}"),
+            *(Text(note, "note") for note in prose.notes(result)),
+        ],
+        "Data and priors": [*parts.counts(table), Text(result.priors.describe())],
+        "Posterior" if result.priors.is_single else "Bounds": _bounds(result, level, cut),
+        "Context": [_context(result, beside, level, cut)],
+        "Sensitivity": _sensitivity(result, len(moved), level, cut),
+        "Methods": [Text(methods.of_analysis(result, level, cut), "quote")],
+        "To repeat this": parts.repeat(code),
+    }
+    tables = {
+        "summary": result.summary(level, cut),
+        "counts": table.to_frame().rename_axis("group"),
+        "context": beside,
+        "sensitivity": moved,
+    }
+    subtitle = f"{style.capital(measure.label)} for {table.event}: {' against '.join(table.groups)}"
+    return Report("Prior sensitivity report", subtitle, sections, tables)
+
+
+def _estimates(result: Analysis, level: float) -> str:
+    median, interval = result.quantile(0.5), result.interval(level)
+    middle, ends = parts.between(median.lower, median.upper), parts.between(interval.lower, interval.upper)
+    if result.priors.is_single:
+        return f"The posterior median is {middle}, and the {percent(level)} credible interval is {ends}."
+    return (
+        f"Across the set, the posterior median is {middle}. The robust {percent(level)} interval, which holds "
+        f"every prior's own, is {ends}."
+    )
+
+
+def _bounds(result: Analysis, level: float, cut: float) -> list[Block]:
+    shown, is_single = prose.quantity_names(result.measure, level, cut), result.priors.is_single
+    # For the log odds ratio two quantities have one name, and so one row.
+    found = {style.capital(shown[name]): each for name, each in result.quantities(level, cut).items()}
+    if is_single:
+        rows = [
+            [name.replace("Robust ", ""), parts.between(each.lower, each.upper, 6)]
+            for name, each in found.items()
+        ]
+        grid = Grid("Posterior quantities.", ["Quantity", "Value"], rows, [1])
+        band, curves = "The posterior distribution function (CDF).", "The posterior density."
+    else:
+        rows = [
+            [
+                name,
+                *(names.signs(rounded(*end)) for end in ((each.lower, -1), (each.upper, 1))),
+                each.method,
+                *(names.member(result, prior) for prior in (each.lower_prior, each.upper_prior)),
+            ]
+            for name, each in found.items()
+        ]
+        grid = Grid(
+            "The least and greatest posterior values over the set, rounded outwards, and the priors that give "
+            f"them. {names.notation(result)}",
+            ["Quantity", "Lower", "Upper", "Method", "Lower at", "Upper at"],
+            rows,
+            [1, 2],
+        )
+        band = (
+            "The p-box: the posterior distribution function (CDF) of every prior in the set lies in the band."
+        )
+        curves = "The posteriors of the two priors that give the ends of the robust interval."
+    return [
+        grid,
+        Picture("pbox", plots.pbox(result, style.detached(), level=level, threshold=cut), band),
+        Picture("densities", plots.densities(result, style.detached(), level=level, threshold=cut), curves),
+    ]
+
+
+def _context(result: Analysis, frame: pd.DataFrame, level: float, cut: float) -> Grid:
+    rows = []
+    for name, row in frame.iterrows():
+        ends = [] if row["note"] else row[COLUMNS].dropna().tolist()
+        cells = [
+            show(*ends[place : place + 2]) if place < len(ends) else ""
+            for place, show in ((0, parts.between), (2, parts.between), (4, parts.chances))
+        ]
+        rows.append([style.capital(str(name)), *([row["note"]] if row["note"] else cells)])
+    caption = (
+        "Familiar results beside these. Under a prior, the estimate is the median and the interval is equal-tailed; "
+        "the uniform and Jeffreys priors are on each group's risk. The conventional estimates use no prior, and "
+        "have confidence intervals. The last row is what the priors of this analysis say by themselves."
+    )
+    measure = result.measure
+    headings = [
+        "Analysis",
+        f"Estimate of {measure.symbol}",
+        f"{percent(level)} interval",
+        parts.exceeds(measure, cut),
+    ]
+    return Grid(caption, headings, rows, [1, 2, 3])
+
+
+def _sensitivity(result: Analysis, free: int, level: float, cut: float) -> list[Block]:
+    pictures: list[Block] = []
+    if free:
+        ax = plots.tornado(result, style.detached(tornado_height(free)), level=level, threshold=cut)
+        caption = (
+            "The posterior median as each hyperparameter crosses its range, with any others at their centres."
+        )
+        pictures.append(Picture("tornado", ax, caption))
+    if free > 1:
+        ax = plots.contour(result, style.detached(style.HEIGHT + 0.4), level=level, threshold=cut)
+        caption = (
+            "A slice through the set, along the two hyperparameters that move this quantity most, with any others "
+            "at their centres. The verdict here is each single prior's."
+        )
+        pictures.append(Picture("contour", ax, caption))
+    caption = (
+        "The robust interval under the imprecise Dirichlet model, which adds s pseudo-observations to the four "
+        "cells in every possible way. It depends on the data alone, not on the priors chosen above."
+    )
+    ax = plots.strength(result, style.detached(), level=level, threshold=cut)
+    return [*pictures, Picture("strength", ax, caption)]
