@@ -10,3 +10,8 @@ Complexes = NDArray[np.complexfloating[Any, Any]]
 Mask = NDArray[np.bool_]
 # Positions in a batch. They always go with the last axis of the arrays passed beside them.
 Rows = NDArray[np.intp]
+
+
+def where_true(mask: Mask) -> Rows:
+    """`np.flatnonzero` without its wrappers, which cost more than the work on one table."""
+    return mask.nonzero()[0]

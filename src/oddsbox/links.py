@@ -25,6 +25,10 @@ class Curve(NamedTuple):
     second_shift: Floats
     second_knee: Floats
 
+    def slid(self, by: Floats) -> "Curve":
+        """The same curve, with v less by this much at every point."""
+        return Curve(self.first_shift + by, self.first_knee - by, self.second_shift + by, self.second_knee + by)
+
 
 class Link(ABC):
     """An increasing function T of a risk, with its closed forms under a Beta(a, b) distribution."""

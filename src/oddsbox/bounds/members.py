@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Floats, Rows
+from ..arrays import Floats, Rows, where_true
 from ..errors import ConvergenceError
 from ..links import Link
 from ..numerics.batching import slices
@@ -31,7 +31,7 @@ class Members:
         # Overflow and underflow are expected far out in the tails. A NaN would reach the check below.
         with np.errstate(all="ignore"):
             for place, posterior in self._parts:
-                held = np.flatnonzero(place[members] >= 0)
+                held = where_true(place[members] >= 0)
                 for at in (held[part] for part in slices(len(held), AT_A_TIME)):
                     score = question.score(posterior, place[members[at]], arguments[:, at])
                     scores[:, at] = np.minimum(scores[0, at], score), np.maximum(scores[1, at], score)

@@ -1,14 +1,13 @@
 """The bounds that a batch reports for each table. Workers import only this much."""
 
-import math
-
 import numpy as np
 
 from ..arrays import Floats
 from ..errors import ConvergenceError
 from ..measures import Measure
 from ..priors.base import JointSet
-from .envelope import Envelope, charts_for
+from .atlas import atlas_for
+from .envelope import Envelope
 from .questions import Quantile, QuickTail, mean_of
 
 COLUMNS = tuple(
@@ -20,9 +19,8 @@ COLUMNS = tuple(
 
 def tables_a_block(priors: JointSet, measure: Measure) -> int:
     """As many tables as keep the posteriors on the grids within the set's batch size, or a few times it."""
-    charts, _ = charts_for(priors, measure.link, monotone=True)
-    posteriors = sum(math.prod(chart.points) for chart in charts)
-    return max(1, priors.batch_size * (2 if any(chart.points for chart in charts) else 1) // posteriors)
+    atlas = atlas_for(priors, measure.link, monotone=True)
+    return max(1, priors.batch_size * (2 if atlas.searched.any() else 1) // atlas.size)
 
 
 def bound_tables(

@@ -43,6 +43,14 @@ def basins(values: Floats, points: tuple[int, ...]) -> tuple[Rows, Rows]:
     return problem, best[problem, place]
 
 
+def tolerance_for(values: Floats) -> Floats:
+    """A gain too small to pursue, given how much each problem's values (problem, point) vary."""
+    finite = np.isfinite(values)
+    least = values.min(axis=1, where=finite, initial=np.finfo(float).max)
+    spread = np.where(finite, values - least[:, None], 0).max(axis=1)
+    return np.asarray(1e-11 * np.minimum(spread, 1) + 4e-15 * np.minimum(np.abs(least), 1e4))
+
+
 def descend(
     objective: Callable[[Rows, Floats], Floats], u: Floats, value: Floats, tolerance: Floats
 ) -> tuple[Floats, Floats]:

@@ -11,7 +11,7 @@ CACHE_ELEMENTS = 12_000
 
 def by_size(sizes: Rows) -> Iterator[tuple[Rows, int]]:
     """Groups of positions with like sizes, each with its greatest size."""
-    order = np.argsort(-sizes, kind="stable")
+    order = (-sizes).argsort(kind="stable")
     start = 0
     while start < len(order):
         size = int(sizes[order[start]])

@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Floats, Mask, Rows
+from ..arrays import Floats, Mask, Rows, where_true
 from .batching import by_size
 from .quadrature import TOLERANCE, between, graded, integrate
 from .roots import Function, climb, solve
@@ -14,6 +14,8 @@ from .roots import Function, climb, solve
 DROPS = np.array([3.4, 13.5, 30, 55, 90, 140, 210, 300, 410, 540, 700])
 BULK = 3
 MAX_LATTICE = 512
+# For this few densities, finding all the edges at once costs less than a second call would.
+FEW = 4
 
 
 class Density:
@@ -105,7 +107,7 @@ class Density:
         """By the trapezoid rule on the lattice where that proves enough, and on panels elsewhere."""
         count = len(functions(rows[:0], np.empty((1, 0))))
         sums, settled = np.empty((count, len(rows))), np.zeros(len(rows), dtype=bool)
-        easy = np.flatnonzero(self.lattice_size[rows] <= MAX_LATTICE)
+        easy = where_true(self.lattice_size[rows] <= MAX_LATTICE)
         for part, size in by_size(self.lattice_size[rows[easy]]):
             at = easy[part]
             points, heights = self.lattice(rows[at], size)
@@ -127,10 +129,13 @@ class Density:
         """The distances (side, level, row) from the mode to the given drops, found once."""
         known = self._reaches[:, levels]
         if np.isnan(known[:, :, rows]).any():
-            wanted = np.zeros(len(self.mode), dtype=bool)
-            wanted[rows] = True
-            side, level, row = np.nonzero(np.isnan(known) & wanted)
-            known[side, level, row] = self._distance(row, 2.0 * side - 1, DROPS[levels][level])
+            wanted = np.zeros(self._reaches.shape, dtype=bool)
+            if len(self.mode) <= FEW:
+                wanted[:] = True
+            else:
+                wanted[:, levels, rows] = True
+            side, level, row = (wanted & np.isnan(self._reaches)).nonzero()
+            self._reaches[side, level, row] = self._distance(row, 2.0 * side - 1, DROPS[level])
         return known[:, :, rows]
 
     def _distance(self, rows: Rows, sign: Floats, drop: Floats) -> Floats:
@@ -142,7 +147,7 @@ class Density:
             return here, (beyond - here) * 100
 
         start = np.log(self.width[rows] * np.sqrt(2 * drop))
-        return np.exp(solve(gap, start, np.full_like(start, 0.5), (-60, 300), tolerance=0.15))
+        return np.exp(solve(gap, start, np.full_like(start, 0.5), (-60, 300), tolerance=0.5))
 
 
 def ripple(values: Floats) -> Floats:

@@ -24,9 +24,13 @@ def relative_variance(
     (Y − m)² = g·(m² + Y²) for a bounded g, so no heavy tail is cut off.
     """
 
-    def share(gap: Floats) -> Floats:
-        decay = np.exp(-np.abs(gap))
-        return np.asarray(np.expm1(-np.abs(gap)) ** 2 / (1 + decay * decay))
-
     first, second = log_moments
-    return np.asarray(np.logaddexp(np.log(expect(0, share)), second - 2 * first + np.log(expect(2, share))))
+    # The rounding error of log E[Y] matters where Y hardly varies. E[Y − m] splits in the same way, and finds it.
+    slip = sum(expect(order, lambda gap: np.tanh(gap / 2)) for order in (0, 1))
+
+    def share(gap: Floats) -> Floats:
+        decay = np.expm1(-np.abs(gap))
+        return np.asarray(decay * decay / (1 + (1 + decay) ** 2))
+
+    relative = np.logaddexp(np.log(expect(0, share)), second - 2 * first + np.log(expect(2, share)))
+    return np.asarray(relative + np.log1p(-np.minimum(np.exp(2 * np.log(np.abs(slip)) - relative), 1)))

@@ -9,7 +9,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.polynomial import legendre
 
-from ..arrays import Floats, Rows
+from ..arrays import Floats, Rows, where_true
 from ..errors import ConvergenceError
 from .batching import CACHE_ELEMENTS, slices
 
@@ -33,7 +33,7 @@ _WIDE = 12.0
 
 def graded(edges: Floats, anchors: Floats) -> Floats:
     """The edges, with more around each of a row's anchors, where a wide panel would hide a bend."""
-    wide = np.flatnonzero((np.diff(edges) > _WIDE).any(axis=1))
+    wide = where_true((np.diff(edges) > _WIDE).any(axis=1))
     if not len(wide):
         return edges
     own, rungs = edges[wide], (anchors[wide, :, None] + _LADDER).reshape(len(wide), -1)
@@ -96,7 +96,7 @@ def adapt(
         left = start + (end - start) * (place / pieces)
         right = np.where(place + 1 == pieces, end, start + (end - start) * ((place + 1) / pieces))
         active, owner, numbers = active[going], (np.cumsum(going) - 1)[owner[parent]], numbers[:, parent]
-        fresh = np.flatnonzero(pieces > 1)
+        fresh = where_true(pieces > 1)
         numbers[:, fresh] = _summarise_all(summarise, active[owner[fresh]], left[fresh], right[fresh])
     raise ConvergenceError("An integral did not reach the required accuracy.")
 

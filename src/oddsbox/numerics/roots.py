@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..arrays import Floats, Rows
+from ..arrays import Floats, Rows, where_true
 from ..errors import ConvergenceError
 
 Function = Callable[[Rows, Floats], Floats]
@@ -40,11 +40,12 @@ def solve(
         low, high = np.where(past, low, x), np.where(past, x, high)
         newton, size = x - value / slope, np.abs(value)
         inside = (low < newton) & (newton < high)
-        predicted = size * size * np.maximum(size / (last_size * last_size), 0.3)
+        predicted = size * size * np.maximum(size / (last_size * last_size), 0.1)
         close = (size <= tolerance) | (inside & (predicted <= 1e-3 * tolerance))
         done = close | (np.nextafter(low, np.inf) >= high)
-        roots[rows] = np.where(close, np.where(inside, newton, x), high)
-        if done.all():
+        if finished := np.count_nonzero(done):
+            roots[rows] = np.where(close, np.where(inside, newton, x), high)
+        if finished == len(rows):
             return roots
 
         trusted = inside & (np.abs(newton - x) < 0.7 * last_move)
@@ -54,10 +55,11 @@ def solve(
             reach = np.where(moved == target, reach, 4 * reach)
         else:
             moved = np.where(trusted, newton, _middle_float(low, high))
-        last_move, last_size = np.abs(moved - x), np.where(moved == newton, size, 0)
-        going = np.flatnonzero(~done)
-        rows, x, low, high = rows[going], moved[going], low[going], high[going]
-        reach, last_move, last_size = reach[going], last_move[going], last_size[going]
+        x, last_move, last_size = moved, np.abs(moved - x), np.where(moved == newton, size, 0)
+        if finished:
+            going = where_true(~done)
+            rows, x, low, high = rows[going], x[going], low[going], high[going]
+            reach, last_move, last_size = reach[going], last_move[going], last_size[going]
     raise ConvergenceError("A root could not be found to the required accuracy.")
 
 
@@ -85,7 +87,7 @@ def climb(log_density: Function, start: Floats, scale: Floats) -> tuple[Floats, 
         if done.all():
             return peaks, widths
 
-        going = np.flatnonzero(~done)
+        going = where_true(~done)
         rows, points = rows[going], np.vstack([points, vertex])[:, going]
         best = np.argmax(np.vstack([heights[:, going], log_density(rows, points[3])]), axis=0)
         x = points[best, np.arange(len(rows))]

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 from scipy.special import ndtri
 
-from ..arrays import Floats, Mask, Rows
+from ..arrays import Floats, Mask, Rows, where_true
 from ..links import Link
 from ..numerics.roots import solve
 
@@ -58,11 +58,11 @@ class Posterior(ABC):
         """P(X ≤ x), P(X > x) and the density. Where `precise`, a small tail keeps its digits."""
         above, density = (x < 0).astype(float), np.zeros(len(x))
         inside = np.abs(x) < min(self.link.span, FAR)
-        if inside.any():
-            above[inside], density[inside] = self.survival(rows[inside], x[inside])
+        if len(at := where_true(inside)):
+            above[at], density[at] = self.survival(rows[at], x[at])
         above = np.minimum(np.maximum(above, 0), 1)
         below = 1 - above
-        small = np.flatnonzero(precise & inside & (np.minimum(below, above) < SMALL_TAIL))
+        small = where_true(precise & inside & (np.minimum(below, above) < SMALL_TAIL))
         if len(small):
             upper = above[small] < 0.5
             tail, density[small] = self.small_tail(rows[small], x[small], upper)

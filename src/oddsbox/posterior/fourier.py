@@ -4,13 +4,17 @@ Its characteristic function φ is the product of the groups', and P(X > x) = ½ 
 (π·(k + ½)) at tₖ = (k + ½)·2π / period, in error only by the mass further than one period from x.
 """
 
+import math
+
 import numpy as np
 
-from ..arrays import Complexes, Floats, Mask, Rows
+from ..arrays import Complexes, Floats, Mask, Rows, where_true
 from ..numerics.batching import by_size
 from ..numerics.density import MAX_LATTICE, Density, ripple
 
 MAX_TERMS = 320
+# Those of the series for the probability, and of its derivative.
+_TERM_WEIGHTS = np.array([1 / (np.arange(MAX_TERMS) + 0.5), np.ones(MAX_TERMS)]) / np.pi
 
 
 class Series:
@@ -25,54 +29,47 @@ class Series:
         sizes = logits.lattice_size
         longest = np.maximum(sizes[first], sizes[second])
         self.usable: Mask = (self.terms <= MAX_TERMS) & (longest <= MAX_LATTICE)
-        candidates = np.flatnonzero(self.usable)
+        candidates = where_true(self.usable)
         self.values = np.zeros((len(first), self.terms[candidates].max(initial=0)), dtype=complex)
 
-        # Pairs are taken as (longer lattice, shorter lattice), so that each is padded to its own kind.
-        swapped = sizes[second] > sizes[first]
-        pairs = np.where(swapped, [second, first], [first, second])
-        for part, _ in by_size(longest[candidates] // 2):
+        for part, _ in by_size(2 * longest[candidates]):
             rows = candidates[part]
-            terms, product = int(self.terms[rows].max()), np.ones((len(rows), 1), dtype=complex)
-            for group, is_second in zip(pairs[:, rows], (swapped[rows], ~swapped[rows]), strict=True):
-                values, resolved = _characteristic(logits, group, self.spacing[rows], terms, is_second)
-                product = product * values
-                self.usable[rows] &= resolved
-            last = product[np.arange(len(rows)), self.terms[rows] - 1]
-            self.usable[rows] &= np.abs(last) < 1e-9
-            self.values[rows, :terms] = product
+            terms, pair = int(self.terms[rows].max()), np.array([first[rows], second[rows]])
+            values, resolved = _characteristic(logits, pair, self.spacing[rows], terms)
+            last = values[np.arange(len(rows)), self.terms[rows] - 1]
+            self.usable[rows] = resolved & (np.abs(last) < 1e-9)
+            # Past a row's own terms its lattice aliases, and the true values are negligible.
+            self.values[rows, :terms] = values * (np.arange(terms) < self.terms[rows, None])
 
     def survival(self, rows: Rows, x: Floats) -> tuple[Floats, Floats]:
         """P(X > x) and the density."""
         above, density = (x <= self.low[rows]).astype(float), np.zeros(len(rows))
-        inside = np.flatnonzero((self.low[rows] < x) & (x < self.high[rows]))
+        inside = where_true((self.low[rows] < x) & (x < self.high[rows]))
         for part, terms in by_size(self.terms[rows[inside]]):
             at = inside[part]
             row = rows[at]
             half_turn = np.exp(-0.5j * self.spacing[row] * (x[at] - self.low[row]))
             waves = _powers(half_turn * half_turn, terms, half_turn) * self.values[row, :terms].T
-            weights = np.array([1 / (np.arange(terms) + 0.5), np.ones(terms)]) / np.pi
-            sums = weights @ waves.view(float)
+            sums = _TERM_WEIGHTS[:, :terms] @ waves.view(float)
             above[at], density[at] = 0.5 + sums[0, 1::2], self.spacing[row] * sums[1, ::2]
         return above, density
 
 
-def _characteristic(
-    logits: Density, rows: Rows, spacing: Floats, terms: int, negated: Mask
-) -> tuple[Complexes, Mask]:
-    """φ(tₖ) (row, term) of a logit, or of its negative, measured from the low end; and whether to trust it."""
-    size = int(logits.lattice_size[rows].max())
-    points, heights = logits.lattice(rows, size)
+def _characteristic(logits: Density, pair: Rows, spacing: Floats, terms: int) -> tuple[Complexes, Mask]:
+    """φ(tₖ) (row, term) of a pair's difference, measured from its low end; and whether to trust it."""
+    count, size = len(spacing), int(logits.lattice_size[pair].max())
+    points, heights = logits.lattice(pair.ravel(), size)
     weights = heights / heights.sum(axis=0)
-    weights = np.where(negated, weights[::-1], weights)
-    half_turn = _powers(np.exp(0.5j * spacing * (points[-1] - points[0]) / (size - 1)), size).T.copy()
-    turn = half_turn * half_turn
+    weights[:, count:] = weights[::-1, count:]  # the second logit is negated
+    angle = spacing * (points[-1] - points[0]).reshape(2, count) / (size - 1)
+    half_turn = _powers(np.exp(0.5j * angle.ravel()), size).T.copy()
     # With k = giant·babies + baby, the sums over the lattice are one small matrix product a row.
-    babies = int(np.ceil(np.sqrt(terms)))
-    small_steps = _powers(turn, babies + 1)
-    large_steps = _powers(small_steps[-1], -(-terms // babies), half_turn * weights.T)
-    values = large_steps.transpose(1, 0, 2) @ small_steps[:-1].transpose(1, 2, 0)
-    return values.reshape(len(rows), -1)[:, :terms], ripple(weights) < 1e-8
+    babies = math.ceil(math.sqrt(terms))
+    small_steps = _powers(half_turn * half_turn, babies + 1)
+    large_steps = _powers(small_steps[-1], math.ceil(terms / babies), half_turn * weights.T)
+    sums = large_steps.transpose(1, 0, 2) @ small_steps[:-1].transpose(1, 2, 0)
+    first, second = sums.reshape(2, count, -1)[:, :, :terms]
+    return first * second, ripple(weights).reshape(2, count).max(axis=0) < 1e-8
 
 
 def _powers(base: Complexes, count: int, first: Complexes | float = 1.0) -> Complexes:

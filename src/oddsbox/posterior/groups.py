@@ -58,8 +58,9 @@ class Groups:
             )
         return variance
 
-    def rough_cumulants(self, rows: Rows) -> Floats:
+    def rough_cumulants(self) -> Floats:
         """The first four cumulants of T(θ) about its value at the mode: enough to start a root search."""
+        rows = self.logit.rows
         points, heights = self.logit.lattice(rows, 28)
         weights, values = heights / heights.sum(axis=0), self._from_mode(rows, points)
         mean = (weights * values).sum(axis=0)

@@ -63,35 +63,35 @@ class Independent(Posterior):
         return np.asarray(np.logaddexp(-first, -second)[rows])
 
     def survival(self, rows: Rows, x: Floats) -> tuple[Floats, Floats]:
-        return self._race(rows, x, deep=False).survival()
+        return self._race(rows, x, x >= 0, deep=False).survival()
 
     def small_tail(self, rows: Rows, x: Floats, upper: Mask) -> tuple[Floats, Floats]:
-        return self._race(rows, x, deep=True).small_tail(upper)
+        return self._race(rows, x, np.where(x == 0, upper, x > 0), deep=True).small_tail(upper)
 
     def density(self, rows: Rows, x: Floats) -> Floats:
         rates = np.array([self.first.left + self.second.left, self.first.right + self.second.right])
-        return self._race(rows, x, deep=True).density(rates[:, rows])
+        return self._race(rows, x, x >= 0, deep=True).density(rates[:, rows])
 
     def guess(self, rows: Rows, score: Floats) -> tuple[Floats, Floats]:
-        mean, spread, skew, kurtosis = self._rough_moments[:, rows]
-        z = np.clip(score, -3, 3)  # the Cornish–Fisher corrections run wild further out
-        bend = skew * (z**2 - 1) / 6 + kurtosis * (z**3 - 3 * z) / 24 - skew**2 * (2 * z**3 - 5 * z) / 36
-        return mean + spread * (score + np.clip(bend, -1, 1)), spread
+        mean, spread, skew, kurtosis = self._rough_shape[:, rows]
+        square = np.minimum(score * score, 9)  # the Cornish–Fisher corrections run wild further out
+        odd = kurtosis * (square - 3) / 24 - skew * skew * (2 * square - 5) / 36
+        bend = skew * (square - 1) / 6 + score * odd
+        return mean + spread * (score + np.minimum(np.maximum(bend, -1), 1)), spread
 
     @cached_property
-    def _rough_moments(self) -> Floats:
-        logits = self.groups.logit
-        first, second = np.split(self.groups.rough_cumulants(logits.rows), 2, axis=1)
+    def _rough_shape(self) -> Floats:
+        first, second = self.groups.rough_cumulants().reshape(4, 2, -1).transpose(1, 0, 2)
         mean, variance, third, fourth = first + second * np.array([[-1], [1], [-1], [1]])
         variance = np.maximum(variance, 1e-100)
-        mean = mean + self.link.difference(*logits.mode.reshape(2, -1))
+        mean = mean + self.link.difference(*self.groups.logit.mode.reshape(2, -1))
         return np.array([mean, np.sqrt(variance), third / variance**1.5, fourth / variance**2])
 
     def _both(self, rows: Rows) -> Rows:
-        return np.append(rows, rows + self.size)
+        return np.concatenate([rows, rows + self.size])
 
-    def _race(self, rows: Rows, x: Floats, deep: bool) -> Race:
-        return Race(self.groups.logit, self.link, rows, rows + self.size, x, deep)
+    def _race(self, rows: Rows, x: Floats, positive: Mask, deep: bool) -> Race:
+        return Race(self.groups.logit, self.link, self._both(rows).reshape(2, -1), x, positive, deep)
 
 
 class OddsRatio(Independent):
@@ -110,14 +110,3 @@ class OddsRatio(Independent):
         above[quick], density[quick] = self.series.survival(rows[quick], x[quick])
         above[~quick], density[~quick] = super().survival(rows[~quick], x[~quick])
         return above, density
-
-    def guess(self, rows: Rows, score: Floats) -> tuple[Floats, Floats]:
-        # The leading terms of the cumulants of a Beta logit; Kumaraswamy kernels are near enough.
-        logits, both = self.groups.logit, self._both(rows)
-        left, right = self.groups.shapes.left[both], self.groups.shapes.right[both]
-        variance, lopsided = logits.width[both] ** 2, (left - right) / (left + right)
-        mean = logits.mode[both] + lopsided * variance / 2
-        third = (lopsided * variance**2).reshape(2, -1)
-        total = (variance * (1 + variance * (1 + lopsided**2) / 4)).reshape(2, -1).sum(axis=0)
-        bend = np.clip((third[0] - third[1]) / total**1.5, -1, 1) * (np.minimum(score**2, 9) - 1) / 6
-        return mean[: len(rows)] - mean[len(rows) :] + np.sqrt(total) * (score + bend), np.sqrt(total)

@@ -16,13 +16,18 @@ RELATIVE_TOLERANCE = 1e-9
 
 
 class Race:
-    """Logit `first` against logit `second` at the effects x. A negative x swaps the groups."""
+    """A `pair` (2, row) of logits against each other, at the effects x.
 
-    def __init__(self, logits: Density, link: Link, first: Rows, second: Rows, x: Floats, deep: bool) -> None:
-        self.logits, self.link, self.x, self.positive = logits, link, x, x >= 0
-        self.leader, self.follower = np.where(self.positive, [first, second], [second, first])
-        self.curve = link.curve(np.abs(x))
-        edges = logits.edges(np.append(self.leader, self.follower), deep)
+    The first leads where `positive`, and the second elsewhere. At x = 0 either may.
+    """
+
+    def __init__(self, logits: Density, link: Link, pair: Rows, x: Floats, positive: Mask, deep: bool) -> None:
+        self.logits, self.link, self.x, self.positive = logits, link, x, positive
+        self.groups = np.where(positive, pair, pair[::-1])  # the leader, then the follower
+        # v follows the narrower logit, which could not bear the rounding of a shift by a huge effect.
+        curve, (lead_width, follow_width) = link.curve(np.abs(x)), logits.width[self.groups]
+        self.curve = curve.slid(-curve.first_shift * (lead_width < follow_width))
+        edges = logits.edges(self.groups.ravel(), deep)
         self.edges = curve_edges(self.curve, edges[: len(x)], edges[len(x) :])
 
     def survival(self) -> tuple[Floats, Floats]:
@@ -42,12 +47,11 @@ class Race:
 
         def assemble(rows: Rows, numbers: Floats) -> tuple[Floats, Floats]:
             lead, follow, lead_error, follow_error, within, density = numbers
-            wins, errors = _wins(lead, follow, lead_error, follow_error, within)
-            losses, other_errors = _wins(follow, lead, follow_error, lead_error, lead * follow - within)
-            losses += behind[rows] * follow.sum(axis=1) + ahead[rows]
-            other_errors += behind[rows, None] * follow_error
-            tail = np.where(losing[rows], losses, wins)
-            errors = np.where(losing[rows, None], other_errors, errors)
+            tail, errors = _wins(lead, follow, lead_error, follow_error, within)
+            if (lost := losing[rows]).any():
+                losses, unsure = _wins(follow, lead, follow_error, lead_error, lead * follow - within)
+                tail[lost] = (losses + behind[rows] * follow.sum(axis=1) + ahead[rows])[lost]
+                errors[lost] = (unsure + behind[rows, None] * follow_error)[lost]
             budget = RELATIVE_TOLERANCE * np.abs(tail) + NEGLIGIBLE
             return np.array([np.maximum(tail, 0), density.sum(axis=1)]), errors / budget[:, None]
 
@@ -62,13 +66,10 @@ class Race:
 
     def _outside(self, rows: Rows) -> Floats:
         """The chances that the leader falls short of the panels, and that the follower is past them."""
-        chances = np.zeros((2, len(self.leader)))
+        chances = np.zeros(self.groups.shape)
         if len(rows):
             lead, _, follow, _ = trace(self.curve, rows, self.edges[rows][:, [0, -1]].T)
-            groups, upper = (
-                np.append(self.leader[rows], self.follower[rows]),
-                np.repeat([False, True], len(rows)),
-            )
+            groups, upper = self.groups[:, rows].ravel(), np.repeat([False, True], len(rows))
             tails = self.logits.tail(groups, np.append(lead[0], follow[1]), upper, deep=True)
             chances[:, rows] = tails.reshape(2, -1)
         return chances
@@ -76,8 +77,8 @@ class Race:
     def _densities(self, rows: Rows, v: Floats) -> tuple[Floats, Floats, Floats]:
         """The densities in v of the leader and the follower, and the integrand of the effect's density."""
         first, first_slope, second, second_slope = trace(self.curve, rows, v)
-        lead = self.logits.log_pdf(self.leader[rows], first)
-        follow = self.logits.log_pdf(self.follower[rows], second) + second_slope
+        both = self.logits.log_pdf(self.groups[:, rows].ravel(), np.concatenate([first, second], axis=1))
+        lead, follow = both[:, : len(rows)], both[:, len(rows) :] + second_slope
         return np.exp(lead + first_slope), np.exp(follow), np.exp(lead + follow - self.link.log_slope(first))
 
     def _summarise(self, rows: Rows, v: Floats, half: Floats) -> Floats:

@@ -18,6 +18,8 @@ Value = float | tuple[float, float]
 
 def checked(name: str, given: Any, least: float, most: float) -> Value:
     """A number or a (low, high) pair within [least, most], as floats. Equal ends become a number."""
+    if type(given) is float and least <= given <= most:
+        return given
     given = given.tolist() if hasattr(given, "tolist") else given
     is_pair = isinstance(given, Sequence) and not isinstance(given, str | bytes) and len(given) == 2
     ends = list(given) if is_pair else [given, given]
@@ -106,7 +108,7 @@ class Chart:
         free = [place for place, each in enumerate(ranges) if each.is_free]
 
         def members(counts: Floats, unit: Floats) -> Floats:
-            values = np.tile([each.low for each in ranges], (len(unit), 1))
+            values = np.full((len(unit), len(ranges)), [each.low for each in ranges])
             for axis, place in enumerate(free):
                 values[:, place] = ranges[place].at(unit[:, axis])
             return values

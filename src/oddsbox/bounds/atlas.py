@@ -1,0 +1,52 @@
+"""The parts of a set that a question must search, as few as the set's theorems allow, and their grids."""
+
+import itertools
+from functools import lru_cache
+
+import numpy as np
+
+from ..arrays import Floats, Rows
+from ..links import Link
+from ..priors.base import JointSet
+from .search import grid, to_unit
+
+
+class Atlas:
+    """Charts, with their grids laid end to end. A chart with no axes is one point: a proved prior.
+
+    For each of the `size` points, `direction` is 1 or −1 if it serves only the search for the greatest
+    or the least posterior, and 0 if it serves any; `searched` is whether its chart has axes.
+    """
+
+    def __init__(self, priors: JointSet, link: Link, monotone: bool) -> None:
+        least, greatest = (priors.extreme_charts(link, way) if monotone else None for way in (-1, 1))
+        if least and greatest:
+            self.charts, directions = least + greatest, [-1] * len(least) + [1] * len(greatest)
+        else:
+            self.charts = priors.charts()
+            directions = [0] * len(self.charts)
+        self._units = [to_unit(grid(chart.points)) for chart in self.charts]
+        sizes = [len(unit) for unit in self._units]
+        self.link, self.size, self.width = link, sum(sizes), len(priors.ranges)
+        self.parts = [slice(*ends) for ends in itertools.pairwise([0, *itertools.accumulate(sizes)])]
+        self.direction, self.searched = np.array(directions).repeat(sizes), (np.array(sizes) > 1).repeat(sizes)
+
+    def on_grids(self, counts: Floats) -> Floats:
+        """The hyperparameters at every grid point, table after table."""
+        values = np.empty((len(counts), self.size, self.width))
+        for chart, unit, part in zip(self.charts, self._units, self.parts, strict=True):
+            table, point = np.divmod(np.arange(len(counts) * len(unit)), len(unit))
+            values[table, part.start + point] = chart.members(counts[table], unit[point])
+        return values.reshape(-1, self.width)
+
+    def at(self, charts: Rows, counts: Floats, u: Floats) -> Floats:
+        """The hyperparameters at points u, each on its own chart and for its own table."""
+        values = np.empty((len(u), self.width))
+        for number in np.unique(charts):
+            own = charts == number
+            values[own] = self.charts[number].members(counts[own], to_unit(u[own]))
+        return values
+
+
+# Sets are immutable, and one set usually meets many tables.
+atlas_for = lru_cache(maxsize=32)(Atlas)
