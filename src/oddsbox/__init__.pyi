@@ -13,6 +13,7 @@ from .priors.ignorance import NearIgnorance as NearIgnorance
 from .priors.kumaraswamy import Kumaraswamy as Kumaraswamy
 from .priors.loglinear import LogLinear as LogLinear
 from .priors.normal import Normal as Normal
+from .study import run_study as run_study
 from .table import Table as Table
 from .tipping import TippingPoint as TippingPoint
 from .tipping import tipping_point as tipping_point

@@ -1,0 +1,5 @@
+"""A plan that is fixed before the data are seen, and the comparison of prior sets that it gives."""
+
+from .results import Study, run_study
+
+__all__ = ["Study", "run_study"]

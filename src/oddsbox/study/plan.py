@@ -1,0 +1,102 @@
+"""Reading a study file."""
+
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from .. import arguments
+from ..measures import MEASURES, Measure, as_measure
+from ..priors.base import PriorSet
+from ..priors.specs import from_spec
+from ..table import Table
+from .data import SOURCES, Tables
+from .keys import checked, within
+
+FORMAT = 1
+_KEYS = {
+    "format": object,
+    "title": str,
+    "level": object,
+    "measures": list,
+    "thresholds": dict,
+    "priors": dict,
+}
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A checked study file, with its data. `text` is the file as written."""
+
+    title: str
+    level: float
+    thresholds: dict[Measure, list[float]]
+    priors: dict[str, PriorSet]
+    data: Table | Tables
+    text: str
+
+
+def read_plan(path: Path) -> Plan:
+    with within(str(path)):
+        text, given = _parsed(path)
+        # First, because a later format may have keys that are unknown here.
+        if type(version := given.get("format", 1)) is not int or not 1 <= version <= FORMAT:
+            raise ValueError(
+                f"format = {version!r} is not one that this release reads: give format = {FORMAT} or, if the "
+                "file is from a later release, upgrade oddsbox."
+            )
+        checked(given, _KEYS | dict.fromkeys(SOURCES, dict))
+        arguments.tail_probabilities(level := given.get("level", 0.95))
+        thresholds, priors = _thresholds(given), _priors(given.get("priors", {}))
+        sources = [name for name in SOURCES if name in given]
+        if len(sources) != 1:
+            raise ValueError(
+                f"give the data in exactly one of [table], [tables] and [patients]; got {len(sources)}."
+            )
+        # Last, so that a plan can be checked before its data exist.
+        with within(f"[{sources[0]}]"):
+            data = SOURCES[sources[0]](given[sources[0]], path.parent)
+    return Plan(given.get("title", "Prior sensitivity report"), level, thresholds, priors, data, text)
+
+
+def _parsed(path: Path) -> tuple[str, dict[str, Any]]:
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+        return text, tomllib.loads(text)
+    except OSError as error:
+        raise ValueError(f"cannot read it ({error.strerror}): give the path of a study file.") from error
+    except UnicodeDecodeError as error:
+        raise ValueError("a study file must be UTF-8 text: save it with that encoding.") from error
+    except tomllib.TOMLDecodeError as error:
+        raise ValueError(f"this is not valid TOML: {error}. Mend that line.") from error
+
+
+def _thresholds(given: dict[str, Any]) -> dict[Measure, list[float]]:
+    with within("measures"):
+        measures = [as_measure(name) for name in given.get("measures", ["or"])]
+        if not measures:
+            raise ValueError(f"list at least one of {', '.join(MEASURES)}.")
+    with within("[thresholds]"):
+        cuts = given.get("thresholds", {})
+        # A measure's name may be in either case here too, but only once.
+        spelt = {key.lower(): key for key in cuts}
+        checked(cuts, {spelt.get(each.name, each.name): object for each in measures})
+        return {each: _cuts(each, cuts.get(spelt.get(each.name), [])) for each in measures}
+
+
+def _cuts(measure: Measure, given: object) -> list[float]:
+    values = given if isinstance(given, list) else [given]
+    return list(dict.fromkeys(arguments.threshold_for(measure, value) for value in values or [None]))
+
+
+def _priors(given: dict[str, Any]) -> dict[str, PriorSet]:
+    if not given or not all(isinstance(spec, dict) for spec in given.values()):
+        raise ValueError(
+            'give each set of priors a section with a name, such as [priors.vague], and a kind = "...".'
+        )
+    priors = {}
+    for name, spec in given.items():
+        with within(f"[priors.{name}]"):
+            priors[name] = from_spec(spec)
+            priors[name].for_table()  # refuses a set that belongs to one group
+    return priors

@@ -1,0 +1,139 @@
+"""The report of a study: its sets of priors side by side."""
+
+import pandas as pd
+
+from .. import plots, prose
+from ..measures import Measure
+from ..plots import style
+from ..plots.intervals import forest_height
+from ..report import many_tables, methods, parts
+from ..report.page import Block, Grid, Picture, Report, Text
+from ..rounding import percent
+from ..table import Table
+from ..tally import verdict_tally
+from ..tipping import tipping_point
+from .cases import Case, agreement
+from .data import Tables
+from .results import Study
+
+Sections = dict[str, list[Block]]
+
+
+def study_report(study: Study) -> Report:
+    plan, data = study.plan, study.plan.data
+    described = [[name, priors.describe()] for name, priors in plan.priors.items()]
+    priors = Grid("The sets of priors.", ["Name", "Priors"], described)
+    if isinstance(data, Table):
+        sections, subtitle = _one_table(study, data, priors), f"{data.event}: {' against '.join(data.groups)}"
+    else:
+        sections, subtitle = _many_tables(study, data, priors), f"The tables in {data.name}"
+    introduction = (
+        "Save this plan as study.toml, with any data file that it names, and run: oddsbox run study.toml"
+    )
+    sections |= {
+        "Methods": [Text(paragraph, "quote") for paragraph in _methods(study)],
+        "To repeat this": parts.repeat(plan.text.strip(), introduction),
+    }
+    return Report(plan.title, subtitle, sections, {"study": study.frame})
+
+
+def _one_table(study: Study, table: Table, priors: Grid) -> Sections:
+    level = study.plan.level
+    sections: Sections = {"Verdict": [], "Data and priors": [*parts.counts(table), priors]}
+    for number, (heading, cases) in enumerate(study.questions().items(), 1):
+        measure, cut = cases[0].measure, cases[0].threshold
+        sections["Verdict"].append(Text(agreement(table, cases, level), "verdict"))
+        rows = [
+            [case.name, *([*parts.estimates(row), row["verdict"]] if case.analysis else [row["problem"]])]
+            for case in cases
+            for _, row in case.results.iterrows()
+        ]
+        headings = [
+            "Priors",
+            *parts.result_headings(measure.symbol, level, False),
+            parts.exceeds(measure, cut),
+        ]
+        blocks: list[Block] = [
+            Grid("Bounds over each set, rounded outwards.", [*headings, "Verdict"], rows, [1, 2, 3])
+        ]
+        if analyses := {case.name: case.analysis for case in cases if case.analysis}:
+            ax = plots.forest(
+                analyses, style.detached(forest_height(list(analyses)) + 0.4), level=level, threshold=cut
+            )
+            blocks.append(Picture(f"forest-{number}", ax, f"The {measure.label} under each set of priors."))
+        blocks += [
+            Text(f"{name}: {note}", "note") for name, each in analyses.items() for note in prose.notes(each)
+        ]
+        blocks.append(Text(parts.tipping(tipping_point(table, measure.name, cut, level), table)))
+        sections[parts.signs(heading)] = blocks
+    return sections
+
+
+def _many_tables(study: Study, data: Tables, priors: Grid) -> Sections:
+    level, layout = study.plan.level, data.layout
+    sections: Sections = {
+        "Verdict": [],
+        "Data and priors": [Text(many_tables.data(data.frame, layout, data.name)), priors],
+    }
+    for number, (heading, cases) in enumerate(study.questions().items(), 1):
+        tallies = pd.DataFrame({case.name: verdict_tally(case.results, layout) for case in cases})
+        rows = [[str(name), *(f"{count:,}" for count in tally)] for name, tally in tallies.items()]
+        caption = (
+            f"{heading}, first group against second, at the {percent(level)} level: the tables by verdict."
+        )
+        sections["Verdict"].append(
+            Grid(caption, ["Priors", *map(style.capital, tallies.index)], rows, range(1, 7))
+        )
+        for place, case in enumerate(cases, 1):
+            sections[f"{parts.signs(heading)}: {case.name}"] = [
+                *many_tables.strongest(
+                    case.results,
+                    layout,
+                    case.measure,
+                    case.threshold,
+                    level,
+                    case.priors.is_single,
+                    f"forest-{number}-{place}",
+                ),
+                *many_tables.problems(case.results, layout),
+            ]
+    return sections
+
+
+def _methods(study: Study) -> list[str]:
+    plan, measures = study.plan, list(study.plan.thresholds)
+    thresholds = "; ".join(
+        f"{methods.listed([f'{cut:.12g}' for cut in cuts])} for the {measure.label}"
+        for measure, cuts in plan.thresholds.items()
+    )
+    table = plan.data if isinstance(plan.data, Table) else None
+    opening = [
+        methods.comparison(table, measures) if table else methods.separately(measures),
+        methods.COMPUTATION,
+        methods.reporting(plan.level, all(priors.is_single for priors in plan.priors.values())),
+        parts.rule("the effect", f"the threshold ({thresholds})", plan.level),
+        methods.TIPPING if table else methods.UNOBSERVED,
+    ]
+    return [" ".join(opening), *(_of_set(name, study) for name in plan.priors)]
+
+
+def _of_set(name: str, study: Study) -> str:
+    priors = study.plan.priors[name]
+    sentences = [f"Analysis “{name}”.", methods.model(priors)]
+    ways: dict[Measure, dict[str, str]] = {}
+    attaining = []
+    for case in (case for case in study.cases if case.name == name and case.results["problem"].isna().any()):
+        known = ways.setdefault(case.measure, {})
+        # With several thresholds, a bound counts as proved only if it is for all of them.
+        for quantity, way in methods.routes(priors, case.measure, case.threshold).items():
+            known[quantity] = "search" if known.get(quantity) == "search" else way
+        if result := case.analysis:
+            found = result.mean(), result.quantile(0.5), result.interval(study.plan.level)
+            attaining += [prior for each in found for prior in (each.lower_prior, each.upper_prior)]
+    if not priors.is_single:
+        sentences += [
+            methods.bounding(way, f"For the {each.label}, the bounds") for each, way in ways.items()
+        ]
+    if any(prior.is_limit for prior in attaining):
+        sentences.append(methods.limits(priors.is_single))
+    return " ".join(sentences)

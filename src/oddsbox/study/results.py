@@ -1,0 +1,100 @@
+"""Running a plan, and what it gives."""
+
+import textwrap
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from ..display import WIDTH, printable
+from ..rounding import percent, span
+from ..tally import verdict_tally
+from .cases import Case, agreement, run_cases, tidy
+from .data import Tables
+from .plan import Plan, read_plan
+
+
+def run_study(path: str | Path, n_jobs: int | None = None) -> "Study":
+    """Run a study file: every set of priors in it, with every measure and threshold.
+
+    Parameters
+    ----------
+    path
+        A TOML file. The data files that it names are relative to it.
+    n_jobs
+        As for `analyze_many`. The results do not depend on it.
+
+    Raises
+    ------
+    ValueError
+        If the plan or its data cannot be read. The message names the file, the section and the key.
+    """
+    plan = read_plan(Path(path))
+    cases = list(run_cases(plan, n_jobs))
+    frame = tidy(plan, cases)
+    if frame["problem"].notna().all():
+        raise ValueError(f"{path}: nothing could be answered. The first problem: {frame['problem'].iloc[0]}")
+    return Study(frame, plan, cases)
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Study:
+    """The result of `run_study`.
+
+    Attributes
+    ----------
+    frame
+        A row for each set of priors, measure, threshold and table: `priors`, `measure`, `threshold`,
+        `level`, a data file's `row` and columns, and the columns that `analyze_many` adds.
+    """
+
+    frame: pd.DataFrame
+    plan: Plan
+    cases: list[Case]
+
+    def text(self) -> str:
+        """The verdicts, then the data and the sets of priors, as plain text."""
+        data = self.plan.data
+        about = f"{data.name}; {data.layout}" if isinstance(data, Tables) else str(data)
+        priors = [_wrapped(f"  {name}: {each.describe()}") for name, each in self.plan.priors.items()]
+        closing = "\n".join([_wrapped(f"Data: {about}"), "Priors:", *priors])
+        return "\n\n".join([_wrapped(self.plan.title), *self._verdicts(), closing])
+
+    def write(self, folder: str | Path) -> list[Path]:
+        """Write `study.csv`, the figures and `report.html`, and return their paths."""
+        from .report import study_report
+
+        return study_report(self).write(folder)
+
+    def questions(self) -> dict[str, list[Case]]:
+        """The cases that differ only in their priors, under a heading."""
+        groups: dict[str, list[Case]] = {}
+        for case in self.cases:
+            heading = f"{case.measure.label.capitalize()} against {case.threshold:.12g}"
+            groups.setdefault(heading, []).append(case)
+        return groups
+
+    def __repr__(self) -> str:
+        return self.text()
+
+    def _verdicts(self) -> Iterator[str]:
+        data, width = self.plan.data, max(map(len, self.plan.priors))
+        for heading, cases in self.questions().items():
+            lead = heading if isinstance(data, Tables) else agreement(data, cases, self.plan.level)
+            lines = [f"  {case.name:<{width}}  {self._finding(case)}" for case in cases]
+            yield "\n".join([_wrapped(lead, ""), *map(_wrapped, lines)])
+
+    def _finding(self, case: Case) -> str:
+        data, level = self.plan.data, self.plan.level
+        if isinstance(data, Tables):
+            tally = verdict_tally(case.results, data.layout)
+            return "; ".join(f"{name} {count:,}" for name, count in tally.items() if count)
+        if case.analysis is None:
+            return str(case.results["problem"].iloc[0])
+        interval = case.analysis.interval(level)
+        return f"{case.verdict:<16}  {percent(level)} interval {span(interval.lower, interval.upper, 3)}"
+
+
+def _wrapped(text: str, indent: str = "    ") -> str:
+    return textwrap.fill(printable(text), WIDTH, subsequent_indent=indent, break_on_hyphens=False)
