@@ -27,7 +27,9 @@ class Curve(NamedTuple):
 
     def slid(self, by: Floats) -> "Curve":
         """The same curve, with v less by this much at every point."""
-        return Curve(self.first_shift + by, self.first_knee - by, self.second_shift + by, self.second_knee + by)
+        return Curve(
+            self.first_shift + by, self.first_knee - by, self.second_shift + by, self.second_knee + by
+        )
 
 
 class Link(ABC):

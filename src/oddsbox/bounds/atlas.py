@@ -10,6 +10,8 @@ from ..links import Link
 from ..priors.base import JointSet
 from .search import grid, to_unit
 
+MAX_GRID = 5000
+
 
 class Atlas:
     """Charts, with their grids laid end to end. A chart with no axes is one point: a proved prior.
@@ -25,11 +27,15 @@ class Atlas:
         else:
             self.charts = priors.charts()
             directions = [0] * len(self.charts)
+        self.charts = [chart.coarsened(MAX_GRID / len(self.charts)) for chart in self.charts]
         self._units = [to_unit(grid(chart.points)) for chart in self.charts]
         sizes = [len(unit) for unit in self._units]
         self.link, self.size, self.width = link, sum(sizes), len(priors.ranges)
         self.parts = [slice(*ends) for ends in itertools.pairwise([0, *itertools.accumulate(sizes)])]
-        self.direction, self.searched = np.array(directions).repeat(sizes), (np.array(sizes) > 1).repeat(sizes)
+        self.direction, self.searched = (
+            np.array(directions).repeat(sizes),
+            (np.array(sizes) > 1).repeat(sizes),
+        )
 
     def on_grids(self, counts: Floats) -> Floats:
         """The hyperparameters at every grid point, table after table."""

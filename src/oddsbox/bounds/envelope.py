@@ -35,7 +35,8 @@ class Problems(NamedTuple):
     def losses(self, members: Members, which: Rows, problems: Rows) -> Floats:
         """Scores, negated for an upper bound, so that every problem is a minimum."""
         least, greatest = members.scores(self.question, which, self.arguments[:, problems])
-        return np.where(self.sides[problems] > 0, -greatest, least)
+        losses = np.where(self.sides[problems] > 0, -greatest, least)
+        return np.where(losses > self.question.floor, losses, -np.inf)
 
 
 class Envelope:
@@ -76,17 +77,24 @@ class Envelope:
         if (link, monotone) not in self._grids:
             atlas = atlas_for(self.priors, link, monotone)
             tables = np.arange(len(self.counts)).repeat(atlas.size)
-            self._grids[link, monotone] = atlas, Members(self.model, link, tables, atlas.on_grids(self.counts))
+            self._grids[link, monotone] = (
+                atlas,
+                Members(self.model, link, tables, atlas.on_grids(self.counts)),
+            )
         return self._grids[link, monotone]
 
-    def _descents(self, atlas: Atlas, problems: Problems, losses: Floats) -> Iterator[tuple[Rows, Floats, Floats]]:
+    def _descents(
+        self, atlas: Atlas, problems: Problems, losses: Floats
+    ) -> Iterator[tuple[Rows, Floats, Floats]]:
         """Local minima, with their problems and hyperparameters. Charts of one dimension descend together."""
         for axes in {len(chart.points) for chart in atlas.charts} - {0}:
             starts = []
             for number, (chart, part) in enumerate(zip(atlas.charts, atlas.parts, strict=True)):
                 if len(chart.points) == axes:
                     which, point = basins(losses[:, part], chart.points)
-                    starts.append((which, part.start + point, np.full(len(which), number), grid(chart.points)[point]))
+                    starts.append(
+                        (which, part.start + point, np.full(len(which), number), grid(chart.points)[point])
+                    )
             which, point, charts, u = map(np.concatenate, zip(*starts, strict=True))
             objective = _Objective(self, atlas, problems, which, charts)
             tolerance = tolerance_for(losses)[which] + problems.question.noise

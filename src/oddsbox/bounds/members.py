@@ -6,6 +6,7 @@ from ..arrays import Floats, Rows, where_true
 from ..errors import ConvergenceError
 from ..links import Link
 from ..numerics.batching import slices
+from ..numerics.threads import one_blas_thread
 from ..posterior.base import Model
 from .questions import Question
 
@@ -17,7 +18,7 @@ class Members:
 
     def __init__(self, model: Model, link: Link, tables: Rows, values: Floats) -> None:
         self.values = values
-        with np.errstate(all="ignore"):
+        with np.errstate(all="ignore"), one_blas_thread():
             parts = model(link, tables, values)
         self._parts = []
         for members, posterior in parts:
@@ -29,7 +30,7 @@ class Members:
         """The least and greatest scores (2, member), which differ only for a prior with several limits."""
         scores = np.repeat([[np.inf], [-np.inf]], len(members), axis=1)
         # Overflow and underflow are expected far out in the tails. A NaN would reach the check below.
-        with np.errstate(all="ignore"):
+        with np.errstate(all="ignore"), one_blas_thread():
             for place, posterior in self._parts:
                 held = where_true(place[members] >= 0)
                 for at in (held[part] for part in slices(len(held), AT_A_TIME)):

@@ -25,6 +25,8 @@ class Question(ABC):
     measure: Measure
     # Differences in the score below this are noise.
     noise: ClassVar[float] = 0.0
+    # A lower bound's score, or an upper bound's negated score, at or below this cannot be bettered.
+    floor: ClassVar[float] = -np.inf
 
     @property
     def trend(self) -> int:
@@ -42,8 +44,17 @@ class Question(ABC):
         return score
 
 
+class LogScored(Question):
+    """A positive quantity, searched by its log."""
+
+    floor = -BEYOND
+
+    def value(self, score: Floats) -> Floats:
+        return np.exp(score)
+
+
 @dataclass(frozen=True)
-class Moment(Question):
+class Moment(LogScored):
     """E[ratio^order]."""
 
     order: float
@@ -57,9 +68,6 @@ class Moment(Question):
             return np.zeros(len(rows))
         return _sloping(posterior.log_moment(rows, self.order), posterior, rows, self.order)
 
-    def value(self, score: Floats) -> Floats:
-        return np.exp(score)
-
 
 class MeanDifference(Question):
     trend = 1
@@ -72,14 +80,11 @@ def mean_of(measure: Measure) -> Question:
     return Moment(measure, 1) if measure.is_ratio else MeanDifference(measure)
 
 
-class Variance(Question):
+class Variance(LogScored):
     def score(self, posterior: Posterior, rows: Rows, arguments: Floats) -> Floats:
         if self.measure.is_ratio:
             return _sloping(posterior.log_ratio_variance(rows), posterior, rows, 2)
         return np.log(posterior.variance(rows))
-
-    def value(self, score: Floats) -> Floats:
-        return np.exp(score)
 
 
 class Quantile(Question):
@@ -131,7 +136,7 @@ class QuickTail(Tail):
         return score
 
 
-class Between(Question):
+class Between(LogScored):
     """P(low < effect ≤ high). Arguments: low and high."""
 
     def score(self, posterior: Posterior, rows: Rows, arguments: Floats) -> Floats:
@@ -142,11 +147,8 @@ class Between(Question):
         chance = np.where(below[1] < above[0], below[1] - below[0], above[0] - above[1])
         return _log_or_distance(chance, posterior, rows, ends.mean(axis=0))
 
-    def value(self, score: Floats) -> Floats:
-        return np.exp(score)
 
-
-class Density(Question):
+class Density(LogScored):
     """Argument: the value of the effect. The density is 0 at the ends of the support and outside it."""
 
     def score(self, posterior: Posterior, rows: Rows, arguments: Floats) -> Floats:
@@ -156,14 +158,11 @@ class Density(Question):
             density[inside] = posterior.density(rows[inside], x[inside])
         return _log_or_distance(density, posterior, rows, x) - np.where(inside & self.measure.is_ratio, x, 0)
 
-    def value(self, score: Floats) -> Floats:
-        return np.exp(score)
-
 
 def _sloping(log_moment: Floats, posterior: Posterior, rows: Rows, order: float) -> Floats:
     """A finite moment may exist only in a small part of a set, which a grid would miss."""
     if (infinite := log_moment == np.inf).any():
-        log_moment[infinite] = 2 * BEYOND + np.maximum(posterior.shortfall(rows[infinite], order), -BEYOND)
+        log_moment[infinite] = BEYOND + np.logaddexp(0, posterior.shortfall(rows[infinite], order))
     return log_moment
 
 
@@ -172,5 +171,5 @@ def _log_or_distance(amount: Floats, posterior: Posterior, rows: Rows, x: Floats
     score = np.log(np.maximum(amount, 0))
     if (lost := (amount < 1e-290) & np.isfinite(x)).any():
         centre, spread = posterior.guess(rows[lost], np.zeros(lost.sum()))
-        score[lost] = -BEYOND - np.minimum(((centre - x[lost]) / spread) ** 2, FAR)
+        score[lost] = -BEYOND - np.log1p(np.minimum(((centre - x[lost]) / spread) ** 2, FAR))
     return score

@@ -54,34 +54,41 @@ def tolerance_for(values: Floats) -> Floats:
 def descend(
     objective: Callable[[Rows, Floats], Floats], u: Floats, value: Floats, tolerance: Floats
 ) -> tuple[Floats, Floats]:
-    """The local minima, and their values, from each start u (start, axis), with a trust region."""
-    u, value, offsets = u.copy(), value.copy(), _stencil(u.shape[1])
-    radius, rows = np.full(len(u), 0.2), np.arange(len(u))
+    """The local minima, and their values, from each start u (start, axis).
+
+    A fine stencil gives a quadratic model, trusted within a radius. Where the model fails, as at a kink
+    or a cliff, the stencil widens to the radius and becomes a pattern search.
+    """
+    u, value, axes = u.copy(), value.copy(), u.shape[1]
+    rows, offsets = np.arange(len(u)), _stencil(axes)
+    radius, smooth = np.full(len(u), 0.2), np.ones(len(u), dtype=bool)
     for _ in range(MAX_STEPS):
         if not len(rows):
             return u, value
-        here, width = value[rows], np.minimum(STENCIL, radius[rows])
+        here, width = value[rows], np.where(smooth, np.minimum(STENCIL, radius), radius)
         around = _folded(u[rows, None] + width[:, None, None] * offsets)
-        nearby = objective(np.repeat(rows, len(offsets)), around.reshape(-1, u.shape[1])).reshape(
-            len(rows), -1
-        )
-        step, promised = _newton_step(nearby - here[:, None], width, radius[rows], u.shape[1])
+        nearby = objective(rows.repeat(len(offsets)), around.reshape(-1, axes)).reshape(len(rows), -1)
+        step, promised = _newton_step(nearby - here[:, None], width, radius, axes)
 
-        trial = _folded(u[rows] + step)
-        trial = np.where(np.abs(trial - trial.round()) < 0.02 * width[:, None], trial.round(), trial)
+        trial, fine = _folded(u[rows] + step), np.minimum(width, STENCIL)
+        trial = np.where(np.abs(trial - trial.round()) < 0.02 * fine[:, None], trial.round(), trial)
         tried, hopeful = np.full(len(rows), np.inf), promised > tolerance[rows]
         if hopeful.any():
             tried[hopeful] = objective(rows[hopeful], trial[hopeful])
 
         values, points = np.column_stack([tried, nearby]), np.concatenate([trial[:, None], around], axis=1)
-        best = values.argmin(axis=1)
-        gain = here - values.min(axis=1)
-        moved = gain > tolerance[rows]
+        best, moved = values.argmin(axis=1), here - values.min(axis=1) > tolerance[rows]
         u[rows[moved]], value[rows[moved]] = points[moved, best[moved]], values[moved, best[moved]]
+        going = (moved | (hopeful & (radius > MIN_RADIUS)) | (width > fine)) & (value[rows] > -np.inf)
+
         length, earned = np.abs(step).max(axis=1), moved & (here - tried > 0.25 * promised)
-        kept = np.maximum(np.minimum(radius[rows], length) / 4, moved * 2 * width)
-        radius[rows] = np.where(earned, np.minimum(np.maximum(radius[rows], 2 * length), 0.5), kept)
-        rows = rows[(moved | (hopeful & (radius[rows] > MIN_RADIUS))) & (value[rows] > -np.inf)]
+        radius = np.select(
+            [earned, smooth & hopeful, moved & ~smooth],
+            [np.maximum(radius, 2 * length), np.maximum(length / 4, moved * fine), 2 * radius],
+            radius / 4,
+        )
+        smooth = earned | (~hopeful & ~moved)
+        rows, radius, smooth = rows[going], np.minimum(radius[going], 0.5), smooth[going]
     raise ConvergenceError("The search over the set of priors did not settle.")
 
 
@@ -99,9 +106,11 @@ def _newton_step(rises: Floats, width: Floats, radius: Floats, axes: int) -> tup
     curvature, basis = np.linalg.eigh(hessian)
     slope = np.einsum("nij,ni->nj", basis, gradient)
     is_bowl = curvature * radius[:, None] > np.abs(slope)
-    downhill = np.where(slope > 0, -1, 1) * ((slope != 0) | (curvature < 0))
-    along = np.where(is_bowl, -slope / np.where(is_bowl, curvature, 1), downhill * radius[:, None])
-    return np.einsum("nij,nj->ni", basis, along), -(slope * along + curvature * along**2 / 2).sum(axis=1)
+    along = np.where(is_bowl, -slope / np.where(is_bowl, curvature, 1), np.copysign(radius[:, None], -slope))
+    gains = -(slope + curvature * along / 2) * along
+    # A long step along a flat direction gains nothing, and spoils the others.
+    along *= is_bowl | (gains > 1e-3 * gains.max(axis=1, keepdims=True))
+    return np.einsum("nij,nj->ni", basis, along), gains.sum(axis=1)
 
 
 @cache

@@ -21,7 +21,9 @@ class Race:
     The first leads where `positive`, and the second elsewhere. At x = 0 either may.
     """
 
-    def __init__(self, logits: Density, link: Link, pair: Rows, x: Floats, positive: Mask, deep: bool) -> None:
+    def __init__(
+        self, logits: Density, link: Link, pair: Rows, x: Floats, positive: Mask, deep: bool
+    ) -> None:
         self.logits, self.link, self.x, self.positive = logits, link, x, positive
         self.groups = np.where(positive, pair, pair[::-1])  # the leader, then the follower
         # v follows the narrower logit, which could not bear the rounding of a shift by a huge effect.

@@ -1,6 +1,7 @@
 """Dirichlet priors on the four cells, with means in the whole simplex or in a box cut with it."""
 
 import itertools
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -127,7 +128,8 @@ class Dirichlet(JointSet):
         points, middle = share_points(self.ranges["s"].high), sum(masses) / 2
         slack = self.box.has_slack(DIAGONAL, middle), self.box.has_slack(OFF_DIAGONAL, 1 - middle)
         splits = [Range.linear((0.0, float(free)), points) for free in slack]
-        cube = Chart.box([self.ranges["s"], Range.linear(masses, points), *splits])
+        along = Range.linear(masses, max(3, math.ceil(points * (masses[1] - masses[0]) ** 0.5)))
+        cube = Chart.box([self.ranges["s"], along, *splits])
 
         def members(counts: Floats, unit: Floats) -> Floats:
             s, mass, on, off = cube.members(counts, unit).T

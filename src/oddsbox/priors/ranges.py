@@ -115,6 +115,13 @@ class Chart:
 
         return cls(tuple(ranges[place].points for place in free), members)
 
+    def coarsened(self, most: float) -> "Chart":
+        """The same chart with at most this many grid points, taken from its finest axes."""
+        points = list(self.points)
+        while math.prod(points) > most:
+            points[points.index(max(points))] -= 1
+        return Chart(tuple(points), self.members)
+
 
 def corners(ranges: Sequence[Range]) -> Floats:
     return np.array(list(itertools.product(*(sorted({each.low, each.high}) for each in ranges))))
