@@ -18,7 +18,8 @@ from ..rounding import percent, span
 from . import names, style
 from .scales import Window
 
-_REACH = 3.5  # in normal scores: beyond it a CDF cannot be told from 0 or 1
+# In normal scores. Further out a CDF cannot be told from 0 or 1, and quantiles cost far more.
+_REACH = 3.05
 _SCORES = np.linspace(-_REACH, _REACH, 281)
 _IN_VIEW = np.abs(_SCORES) < 2.7
 _MOST_CURVES = 1000
@@ -53,7 +54,7 @@ def pbox(
         raise ValueError(f"interior must be a whole number from 0 to {_MOST_CURVES}; got {interior!r}.")
     cut, interval = arguments.threshold_for(result.measure, threshold), result.interval(level)
     logs, is_proved = _in_logs(result), interval.method == "theorem"
-    scores = np.linspace(-_REACH, _REACH, 11 if names.is_costly(result) else 141 if is_proved else 41)
+    scores = np.linspace(-_REACH, _REACH, 9 if names.is_costly(result) else 141 if is_proved else 41)
     edges = _smooth(scores, np.array(logs.pbox().quantiles(ndtr(scores))))
     window = _window(result, cut, edges[:, _IN_VIEW], [interval.lower, interval.upper])
 
@@ -77,7 +78,7 @@ def pbox(
             own = _quantiles(logs, np.array([prior.hyperparameters for prior in priors]), scores)
             for place, (end, dashes) in enumerate((("lower", ":"), ("upper", "-."))):
                 look = {"color": style.INK, "linestyle": dashes, "linewidth": 0.8}
-                label = f"Prior at the interval's {end} end: {names.member(result, priors[place])}"
+                label = f"Prior at the {end} end: {names.member(result, priors[place])}"
                 entries.append((_cdf(ax, window, own[place, place], look), label))
     if len(inside := interior_points(result.priors.for_table(), int(interior))):
         thin = {"color": style.GREY, "linewidth": 0.4, "alpha": 0.5, "zorder": 1.4}
@@ -89,9 +90,9 @@ def pbox(
     (dots,) = ax.plot(
         ends[shown], np.array(arguments.tail_probabilities(level))[shown], "o", ms=4.5, c=style.INK
     )
-    name = "Credible" if result.priors.is_single else "Robust"
-    entries.append((dots, f"{name} {percent(level)} interval: {names.signs(span(*ends.tolist(), digits=3))}"))
-    ax.set(ylim=(-0.03, 1.03), ylabel="Cumulative posterior probability")
+    name = f"{percent(level)} interval" if result.priors.is_single else f"Robust {percent(level)} interval"
+    entries.append((dots, f"{name}: {names.signs(span(*ends.tolist(), digits=3))}"))
+    ax.set(ylim=(-0.03, 1.03), ylabel="Cumulative probability")
     style.title(ax, result.table)
     style.legend(ax, entries + marks)
     return ax
@@ -116,13 +117,14 @@ def densities(
     quantiles = _quantiles(logs, values, np.linspace(-_REACH, _REACH, 11))[sides, sides]
     window = _window(result, cut, quantiles[:, _IN_VIEW], [])
     reach = np.clip(quantiles[:, [0, -1]], window.low, window.high)
+    reach = np.clip(reach + np.diff(reach) * [-0.15, 0.15], window.low, window.high)
     grid = np.linspace(*reach.T, 61 if names.is_costly(result) else 241, axis=1)
     cdfs = _answers(logs, values, QuickTail(logs.measure, -1), grid)[1 - sides, sides]
 
     ax = style.axes(ax)
     marks, entries = window.draw(ax), []
     labels = [
-        f"{end} end of the interval: {names.member(result, prior)}"
+        f"{end} end: {names.member(result, prior)}"
         for end, prior in zip(("Lower", "Upper"), priors, strict=True)
     ]
     if result.priors.is_single:

@@ -67,7 +67,7 @@ def forest(
     effect, values = as_measure(measure), results[_ENDS].to_numpy(float, na_value=np.nan).T
     window = Window.around(effect, arguments.threshold_for(effect, threshold), values)
 
-    ax = style.axes(ax, forest_height(texts))
+    ax = style.axes(ax)
     marks, rows, drawn = window.draw(ax), np.arange(len(texts)), window.clip(values)
     ax.hlines(rows, *drawn[:2], color=style.INK, linewidth=1)
     ax.hlines(rows, *drawn[2:], color=style.BLUE, linewidth=5, zorder=2.5)
@@ -101,13 +101,10 @@ def forest(
     ax.tick_params(axis="y", length=0, pad=8)
     ax.spines["left"].set_visible(False)
     if len(tables) == 1:
-        style.title(ax, tables.pop(), share=0.7)
-    style.legend(ax, entries + marks, columns=2)
+        style.title(ax, tables.pop(), share=0.85)
+    pitch = 0.31 if max(map(len, texts)) > _LABEL_WIDTH or len(texts) < 12 else 0.18
+    style.legend(ax, entries + marks, columns=2, height=0.2 + pitch * len(texts))
     return ax
-
-
-def forest_height(labels: Sequence[str]) -> float:
-    return 1.9 + len(labels) * (0.31 if max(map(len, labels)) > _LABEL_WIDTH else 0.19)
 
 
 def strength(
@@ -157,7 +154,7 @@ def strength(
         (dot,) = ax.plot(tip.value, window.threshold, "o", color=style.ORANGE, markeredgecolor=style.INK)
         entries.append((dot, f"Tipping point: {tip.value:.4g}"))
     else:
-        entries.append((style.key(""), "Nothing here tips it" if tip.value else "No verdict to tip"))
+        entries.append((style.key(""), "Nothing here tips it" if tip.value else "No tipping point"))
     ax.set_xlim(sizes[0] if low else 0, sizes[-1])
     plain_ticks(ax.xaxis, is_log=False)
     ax.set_xlabel("Size of the set of priors" if family else "Prior strength s (pseudo-observations)")

@@ -19,14 +19,14 @@ def symbol(name: str) -> str:
     return name
 
 
-def hyperparameter(name: str, table: Table) -> str:
-    """Such as "α, placebo" for alpha_2."""
+def hyperparameter(name: str, table: Table) -> tuple[str, str]:
+    """What it is, and whose it is if it is one group's: ("α", "placebo") for alpha_2."""
     if name in CELLS:
-        group, lacks = divmod(CELLS.index(name), 2)
-        return f"share of cell {'abcd'[CELLS.index(name)]}: {table.groups[group]}, {'no ' * lacks}event"
+        group, lacks = divmod(cell := CELLS.index(name), 2)
+        return f"share of cell {'abcd'[cell]}", f"{'no ' * lacks}event in {table.groups[group]}"
     if name.endswith(("_1", "_2")):
-        return f"{symbol(name[:-2])}, {table.groups[int(name[-1]) - 1]}"
-    return _WORDS.get(name, symbol(name))
+        return symbol(name), table.groups[int(name[-1]) - 1]
+    return _WORDS.get(name, symbol(name)), ""
 
 
 def member(result: Analysis, prior: PriorSet) -> str:
@@ -35,7 +35,7 @@ def member(result: Analysis, prior: PriorSet) -> str:
     values = {name: f"{each.low:.3g}".replace("-", "−") for name, each in prior.ranges.items()}
     parts = [f"{symbol(name)}\xa0=\xa0{values[name]}" for name in free if name not in CELLS]
     if set(free) & set(CELLS):
-        parts.append(f"t\xa0=\xa0({', '.join(values[name] for name in CELLS)})")
+        parts.append(f"t\xa0=\xa0({', '.join(values[name] for name in CELLS)})".replace(" ", "\xa0"))
     return "the limit " * prior.is_limit + ", ".join(parts)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
-from matplotlib.ticker import FuncFormatter, Locator, MaxNLocator, NullLocator
+from matplotlib.ticker import FuncFormatter, Locator, MaxNLocator, NullLocator, ScalarFormatter
 from numpy.typing import ArrayLike
 
 from ..arrays import Floats, Rows
@@ -80,7 +80,16 @@ class Window:
         outside = {"<": ends < self.ends[0], ">": ends > self.ends[1]}
         for edge, (marker, leaves) in zip(self.ends, outside.items(), strict=True):
             at = rows[leaves.any(axis=0)]
-            ax.plot(np.full(len(at), edge), at, marker, color=INK, markersize=6.5, clip_on=False, zorder=3)
+            ax.plot(
+                np.full(len(at), edge),
+                at,
+                marker,
+                color=INK,
+                markersize=6.5,
+                clip_on=False,
+                in_layout=False,
+                zorder=3,
+            )
         lost = linked(self.measure, ends[outside["<"] | outside[">"]])
         words = (
             f"Runs to {'0' if self.measure.is_ratio else '−∞'} or ∞"
@@ -96,14 +105,18 @@ def linked(measure: Measure, values: ArrayLike) -> Floats:
 
 
 def plain_ticks(axis: Axis, is_log: bool) -> None:
-    axis.set_major_locator(_RatioTicks() if is_log else MaxNLocator(6, steps=[1, 2, 5, 10]))
+    axis.set_major_locator(_RatioTicks() if is_log else MaxNLocator("auto", steps=[1, 2, 5, 10]))
     axis.set_minor_locator(NullLocator())
-    axis.set_major_formatter(FuncFormatter(lambda value, _: tick(value)))
+    axis.set_major_formatter(
+        FuncFormatter(lambda value, _: tick(value))
+        if is_log
+        else ScalarFormatter(useOffset=False, useMathText=True)
+    )
 
 
 def tick(value: float) -> str:
     """Such as 0.5, 20 or, only far from 1, 10⁻⁸."""
-    if value == 0 or 1e-4 <= abs(value) < 1e6:
+    if value == 0 or 1e-4 <= abs(value) < 1e5:
         return f"{value + 0.0:.10g}".replace("-", "−")
     digits, power = f"{value:.9e}".split("e")
     factor = f"{float(digits):.10g}×".replace("-", "−")
@@ -119,7 +132,9 @@ class _RatioTicks(Locator):
         decades, most = math.log10(high / low), min(max(self.axis.get_tick_space(), 3), 8)
         if decades < 0.9:
             return list(MaxNLocator(min(most, 6), steps=[1, 2, 5, 10]).tick_values(low, high))
-        steps = next((each for each in ((1, 2, 5), (1, 3)) if len(each) * decades <= most), (1,))
+        steps = next(
+            (each for each in ((1, 2, 3, 5), (1, 2, 5), (1, 3)) if len(each) * decades <= most), (1,)
+        )
         stride = math.ceil(decades / most)
         powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
         return [float(f"{step}e{power}") for power in powers if power % stride == 0 for step in steps]

@@ -9,7 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.colors import BoundaryNorm, ListedColormap
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import Formatter, FuncFormatter, MaxNLocator, ScalarFormatter
+from scipy.special import ndtri
 
 from .. import arguments
 from ..analysis import Analysis
@@ -42,7 +43,7 @@ def tornado(
     """
     frame = sensitivity(result, quantity, level, threshold)
     values = {str(name): column.to_numpy(float, na_value=np.nan) for name, column in frame.items()}
-    ax = style.axes(ax, tornado_height(len(frame)))
+    ax = style.axes(ax)
     label = names.quantity(quantity, result, level, threshold)
     style.title(ax, result.table, share=0.7)
     if frame.empty:
@@ -71,23 +72,16 @@ def tornado(
     if (centre := values["at_centre"][0]) == window.clip(centre):
         entries.append((ax.axvline(centre, color=style.INK, linestyle=":", linewidth=1), "All at centres"))
     entries += window.arrows(ax, ends, rows)
-    ax.set_yticks(
-        rows,
-        [
-            f"{style.literal(names.hyperparameter(name, result.table), 24, 2)}\n"
-            + names.signs(f"({low:.3g} to {high:.3g})")
-            for name, low, high in zip(frame.index, values["low"], values["high"], strict=True)
-        ],
-        fontsize=style.SMALL,
-    )
+    labels = []
+    for name, low, high in zip(frame.index, values["low"], values["high"], strict=True):
+        what, whose = names.hyperparameter(name, result.table)
+        reach = names.signs(f"{low:.3g} to {high:.3g}")
+        labels.append(f"{what}: {reach}\n{style.literal(whose, 28, 1)}".strip())
+    ax.set_yticks(rows, labels, fontsize=style.SMALL)
     ax.set_ylim(len(frame) - 0.4, -0.6)
-    ax.tick_params(axis="y", length=0)
-    style.legend(ax, entries + marks, columns=2)
+    ax.tick_params(axis="y", length=0, pad=7)
+    style.legend(ax, entries + marks, columns=2, height=0.3 + 0.45 * len(rows))
     return ax
-
-
-def tornado_height(rows: int) -> float:
-    return 1.9 + 0.55 * max(rows, 1)
 
 
 def contour(
@@ -120,7 +114,7 @@ def contour(
     """
     quantity = quantity or _deciding(result, level, threshold)
     x, y = _pair(result, x, y, list(sensitivity(result, quantity, level, threshold).index))
-    joint, unit = result.priors.for_table(), np.linspace(0, 1, 11 if names.is_costly(result) else 33)
+    joint, unit = result.priors.for_table(), np.linspace(0, 1, 11 if names.is_costly(result) else 21)
     across, up = joint.ranges[x].at(unit), joint.ranges[y].at(unit)
     points = {}
     for place in np.ndindex(len(up), len(across)):
@@ -135,7 +129,7 @@ def contour(
 
     chances = surface("p_greater")
     heights = chances if quantity == "p_greater" else surface(quantity)
-    ax = style.axes(ax, style.HEIGHT + 0.4)
+    ax = style.axes(ax)
     is_ratio = is_effect(quantity) and result.measure.is_ratio
     entries = _fill(ax, across, up, heights, is_ratio, names.quantity(quantity, result, level, threshold))
     entries = _boundary(ax, across, up, chances, level) + entries
@@ -145,10 +139,10 @@ def contour(
         ax.set(**{f"{letter}scale": "log" if is_log else "linear"})
         ax.set(**{f"{letter}lim": (each.low, each.high)})
         plain_ticks(axis, is_log)
-        words = names.hyperparameter(name, result.table)
-        axis.set_label_text(style.literal(words, *((55, 1) if letter == "x" else (34, 2))))
+        what, whose = names.hyperparameter(name, result.table)
+        axis.set_label_text(style.literal(f"{what} ({whose})" if whose else what, 44, 2))
     style.title(ax, result.table)
-    style.legend(ax, entries)
+    style.legend(ax, entries, height=3.3)
     return ax
 
 
@@ -181,7 +175,7 @@ def _fill(
     shown = np.ma.masked_invalid(heights)
     blank: list[tuple[Artist, str]] = []
     if np.ma.is_masked(shown):
-        words = "No such prior, or no single finite value"
+        words = "Outside the set, or no single finite value"
         blank.append((Patch(facecolor="white", edgecolor=style.GREY, linewidth=0.6), words))
     if not shown.count():
         return blank
@@ -193,16 +187,18 @@ def _fill(
         powers = np.log10([low, high])
         levels = 10.0 ** np.asarray(MaxNLocator(8, steps=[1, 2, 5, 10]).tick_values(*powers)).clip(-300, 300)
         levels = np.unique([float(f"{each:.2g}") for each in levels])
+        numbers: Formatter = FuncFormatter(lambda value, _: tick(value))
     else:
-        levels = np.asarray(MaxNLocator(8, steps=[1, 2, 2.5, 5, 10]).tick_values(low, high))
+        numbers = ScalarFormatter(useOffset=False, useMathText=True)
+        levels = np.asarray(MaxNLocator(8, steps=[1, 2, 5, 10]).tick_values(low, high))
     # Only the lighter shades, so that the boundary shows on all of them.
-    shades = ListedColormap(colormaps["Blues"](np.linspace(0.08, 0.75, len(levels) - 1)))
+    shades = ListedColormap(colormaps["Blues"](np.linspace(0.08, 0.65, len(levels) - 1)))
     filled = ax.contourf(
         x, y, shown.clip(levels[0], levels[-1]), levels, cmap=shades, norm=BoundaryNorm(levels, shades.N)
     )
     ax.contour(filled, colors="white", linewidths=0.5, linestyles="-")
-    bar = ax.figure.colorbar(filled, cax=ax.inset_axes((1.04, 0, 0.04, 1)))
-    bar.set_ticks(levels.tolist(), labels=[tick(each) for each in levels], fontsize=9)
+    bar = ax.figure.colorbar(filled, cax=ax.inset_axes((1.04, 0, 0.04, 1)), ticks=levels, format=numbers)
+    bar.ax.tick_params(labelsize=9)
     bar.set_label(style.literal(style.capital(label), 30))
     return blank
 
@@ -210,7 +206,8 @@ def _fill(
 def _boundary(ax: Axes, x: Floats, y: Floats, chances: Floats, level: float) -> list[tuple[Artist, str]]:
     """Hatch where the verdict is reached, if it is not reached everywhere."""
     small, large = arguments.tail_probabilities(level)
-    known, shown = chances[~np.isnan(chances)], np.ma.masked_invalid(chances)
+    # Normal scores are nearly straight between grid points, where probabilities are not.
+    known, shown = chances[~np.isnan(chances)], np.ma.masked_invalid(np.clip(ndtri(chances), -8, 8))
     verdicts = {VERDICTS[code] for code in verdict_codes(known, known, (small, large))}
     if len(verdicts) == 1:
         return [
@@ -218,12 +215,12 @@ def _boundary(ax: Axes, x: Floats, y: Floats, chances: Floats, level: float) -> 
         ]
     entries: list[tuple[Artist, str]] = []
     for verdict, edge, region, hatch in (
-        (GREATER, large, [large, 2], "//"),
-        (LESS, small, [-1, small], "\\\\"),
+        (GREATER, large, [large, 1], "/"),
+        (LESS, small, [0, small], "\\"),
     ):
         if verdict in verdicts:
-            ax.contourf(x, y, shown, region, colors="none", hatches=[hatch])
-            ax.contour(x, y, shown, [edge], colors=style.INK, linewidths=2)
-            handle = Patch(facecolor="white", edgecolor=style.INK, hatch=hatch * 2, linewidth=1.5)
+            ax.contourf(x, y, shown, np.clip(ndtri(region), -9, 9), colors="none", hatches=[hatch])
+            ax.contour(x, y, shown, [ndtri(edge)], colors=style.INK, linewidths=2)
+            handle = Patch(facecolor="white", edgecolor=style.INK, hatch=hatch * 3, linewidth=1.5)
             entries.append((handle, f"Verdict “{verdict}”, up to the decision boundary"))
     return entries

@@ -17,24 +17,24 @@ BLUE, ORANGE, PALE, GREY, INK = "#0b4f8a", "#d0700a", "#d3e3f1", "#707070", "#1a
 LOW: dict[str, Any] = {"color": BLUE, "linestyle": "-", "linewidth": 1.7}
 HIGH: dict[str, Any] = {"color": ORANGE, "linestyle": (0, (4, 1.5)), "linewidth": 1.7}
 SMALL = 8.5
-WIDTH, HEIGHT = 6.0, 4.4
+_SIZE, _OURS = (6.0, 4.4), "oddsbox"
 _CHARACTER = 0.62 / 72  # a generous mean width, in inches for each point of font size
 
 
-def axes(ax: Axes | None, height: float = HEIGHT) -> Axes:
+def axes(ax: Axes | None) -> Axes:
     """The user's axes, or new ones that `pyplot.show` and notebooks will find."""
     if ax is None:
         from matplotlib import pyplot
 
-        ax = pyplot.figure(figsize=(WIDTH, height), layout="constrained").add_subplot()
+        ax = pyplot.figure(figsize=_SIZE, layout="constrained", gid=_OURS).add_subplot()
     ax.spines[["top", "right"]].set_visible(False)
     ax.tick_params(labelsize=9)
     return ax
 
 
-def detached(height: float = HEIGHT) -> Axes:
+def detached() -> Axes:
     """Axes that pyplot does not know of, so that writing a report opens no window and leaves nothing."""
-    return Figure(figsize=(WIDTH, height), layout="constrained").add_subplot()
+    return Figure(figsize=_SIZE, layout="constrained", gid=_OURS).add_subplot()
 
 
 def literal(text: str, width: int = 60, lines: int = 3) -> str:
@@ -57,20 +57,27 @@ def room(ax: Axes, size: float, share: float = 1.0) -> int:
 def title(ax: Axes, table: Table, share: float = 1.0) -> None:
     """Name the event and the groups, with their counts."""
     (first, second), (total1, total2) = table.groups, table.totals
-    groups = f"{first} ({table.a:.12g}/{total1:.12g}) against {second} ({table.c:.12g}/{total2:.12g})"
+    groups = f"{first} ({table.a:.15g}/{total1:.15g}) against {second} ({table.c:.15g}/{total2:.15g})"
     width, event = room(ax, 9, share), f"Event: {table.event}"
     parts = [groups] if table.event == "event" else [event, groups]
     ax.set_title("\n".join(literal(part, width, 4) for part in parts), loc="left", fontsize=9.5)
 
 
-def legend(ax: Axes, entries: Sequence[tuple[Artist, str]], columns: int = 1) -> None:
-    """Below the axes, where it cannot hide any data."""
+def legend(ax: Axes, entries: Sequence[tuple[Artist, str]], columns: int = 1, height: float = 2.8) -> None:
+    """Put the legend below the axes, where it hides no data. This comes last.
+
+    A figure that we made then grows to hold its text, and leave the axes about `height` inches.
+    """
+    labels = [literal(label, room(ax, SMALL, 1.2 / columns)) for _, label in entries]
+    if isinstance(ax.figure, Figure) and ax.figure.get_gid() == _OURS:
+        lines = ax.get_title("left").count("\n") + sum(label.count("\n") + 1 for label in labels) / columns
+        ax.figure.set_figheight(height + 0.85 + 0.17 * lines)
     ax.legend(
         [handle for handle, _ in entries],
-        [literal(label, room(ax, SMALL, 1.1 / columns)) for _, label in entries],
+        labels,
         loc="upper center",
         bbox_to_anchor=(0.5, 0),
-        borderaxespad=4.4,
+        borderaxespad=4.4 + 1.4 * ax.get_xlabel().count("\n"),
         borderpad=0,
         ncols=columns,
         frameon=False,

@@ -12,7 +12,6 @@ from ..columns import Layout
 from ..counts import read_counts
 from ..measures import Measure, as_measure
 from ..plots import style
-from ..plots.intervals import forest_height
 from ..plots.scales import linked
 from ..priors.base import PriorSet
 from ..priors.specs import as_priors
@@ -135,8 +134,9 @@ def strongest(
         "Second group",
         *parts.result_headings(measure.symbol, level, is_single),
     ]
-    ax = style.detached(forest_height(labels))
-    plots.forest(shown, ax, labels=labels, measure=measure.name, level=level, threshold=cut)
+    ax = plots.forest(
+        shown, style.detached(), labels=labels, measure=measure.name, level=level, threshold=cut
+    )
     return [
         Picture(stem, ax, f"{which}. Each is analysed by itself; nothing is pooled."),
         Grid(f"{which}, with events/total in each group.", [*headings, "Verdict"], rows, range(1, 5)),
@@ -181,4 +181,4 @@ def _meanings(cut: float, is_single: bool) -> dict[str, str]:
 
 
 def _tables(count: int) -> str:
-    return f"{count:,} table{'s' * (count != 1)}"
+    return f"{count:,} table{'' if count == 1 else 's'}"

@@ -2,15 +2,16 @@
 
 from dataclasses import replace
 from pathlib import Path
+from string import ascii_uppercase
 
 import pandas as pd
 
 from .. import arguments, plots, prose
 from ..analysis import Analysis
 from ..context import context, sensitivity
-from ..context.comparison import COLUMNS
+from ..context.comparison import BEFORE_DATA, COLUMNS, OWN
 from ..plots import names, style
-from ..plots.slices import tornado_height
+from ..priors.base import PriorSet
 from ..rounding import percent, rounded
 from ..tipping import tipping_point
 from . import methods, parts
@@ -69,7 +70,10 @@ def analysis_report(result: Analysis, level: float = 0.95, threshold: float | No
             *(Text(note, "note") for note in prose.notes(result)),
         ],
         "Data and priors": [*parts.counts(table), Text(result.priors.describe())],
-        "Posterior" if result.priors.is_single else "Bounds": _bounds(result, level, cut),
+        "Posterior" if result.priors.is_single else "Bounds": [
+            *_quantities(result, level, cut),
+            *_distributions(result, level, cut),
+        ],
         "Context": [_context(result, beside, level, cut)],
         "Sensitivity": _sensitivity(result, len(moved), level, cut),
         "Methods": [Text(methods.of_analysis(result, level, cut), "quote")],
@@ -96,40 +100,43 @@ def _estimates(result: Analysis, level: float) -> str:
     )
 
 
-def _bounds(result: Analysis, level: float, cut: float) -> list[Block]:
-    shown, is_single = prose.quantity_names(result.measure, level, cut), result.priors.is_single
+def _quantities(result: Analysis, level: float, cut: float) -> list[Block]:
+    shown = prose.quantity_names(result.measure, level, cut)
     # For the log odds ratio two quantities have one name, and so one row.
     found = {style.capital(shown[name]): each for name, each in result.quantities(level, cut).items()}
-    if is_single:
+    if result.priors.is_single:
         rows = [
-            [name.replace("Robust ", ""), parts.between(each.lower, each.upper, 6)]
+            [name.removeprefix("Robust "), parts.between(each.lower, each.upper, 6)]
             for name, each in found.items()
         ]
-        grid = Grid("Posterior quantities.", ["Quantity", "Value"], rows, [1])
+        return [Grid("Posterior quantities.", ["Quantity", "Value"], rows, [1])]
+    letters: dict[str, str] = {}
+
+    def letter(prior: PriorSet) -> str:
+        return letters.setdefault(names.member(result, prior), ascii_uppercase[len(letters)])
+
+    rows = [
+        [
+            name,
+            names.signs(rounded(each.lower, -1)),
+            names.signs(rounded(each.upper, 1)),
+            f"{letter(each.lower_prior)}, {letter(each.upper_prior)}",
+            each.method,
+        ]
+        for name, each in found.items()
+    ]
+    caption = "The least and greatest posterior values over the set, rounded outwards, and the priors that give them."
+    key = " ".join(f"{mark}:\xa0{words}." for words, mark in letters.items())
+    headings = ["Quantity", "Lower", "Upper", "Priors", "Found by"]
+    return [Grid(caption, headings, rows, [1, 2], f"{key} {names.notation(result)}")]
+
+
+def _distributions(result: Analysis, level: float, cut: float) -> list[Block]:
+    band = "The p-box: the posterior distribution function (CDF) of every prior in the set lies in the band."
+    curves = "The posteriors of the two priors that give the ends of the robust interval."
+    if result.priors.is_single:
         band, curves = "The posterior distribution function (CDF).", "The posterior density."
-    else:
-        rows = [
-            [
-                name,
-                *(names.signs(rounded(*end)) for end in ((each.lower, -1), (each.upper, 1))),
-                each.method,
-                *(names.member(result, prior) for prior in (each.lower_prior, each.upper_prior)),
-            ]
-            for name, each in found.items()
-        ]
-        grid = Grid(
-            "The least and greatest posterior values over the set, rounded outwards, and the priors that give "
-            f"them. {names.notation(result)}",
-            ["Quantity", "Lower", "Upper", "Method", "Lower at", "Upper at"],
-            rows,
-            [1, 2],
-        )
-        band = (
-            "The p-box: the posterior distribution function (CDF) of every prior in the set lies in the band."
-        )
-        curves = "The posteriors of the two priors that give the ends of the robust interval."
     return [
-        grid,
         Picture("pbox", plots.pbox(result, style.detached(), level=level, threshold=cut), band),
         Picture("densities", plots.densities(result, style.detached(), level=level, threshold=cut), curves),
     ]
@@ -138,37 +145,40 @@ def _bounds(result: Analysis, level: float, cut: float) -> list[Block]:
 def _context(result: Analysis, frame: pd.DataFrame, level: float, cut: float) -> Grid:
     rows = []
     for name, row in frame.iterrows():
-        ends = [] if row["note"] else row[COLUMNS].dropna().tolist()
-        cells = [
-            show(*ends[place : place + 2]) if place < len(ends) else ""
-            for place, show in ((0, parts.between), (2, parts.between), (4, parts.chances))
-        ]
-        rows.append([style.capital(str(name)), *([row["note"]] if row["note"] else cells)])
-    caption = (
-        "Familiar results beside these. Under a prior, the estimate is the median and the interval is equal-tailed; "
-        "the uniform and Jeffreys priors are on each group's risk. The conventional estimates use no prior, and "
-        "have confidence intervals. The last row is what the priors of this analysis say by themselves."
+        cells = [row["note"]]
+        if not row["note"]:
+            ends, show = (
+                row[COLUMNS].dropna().tolist(),
+                parts.between if name in (OWN, BEFORE_DATA) else parts.nearest,
+            )
+            cells = [show(*ends[:2]), show(*ends[2:4]), parts.chances(*ends[4:]) if ends[4:] else ""]
+        rows.append([style.capital(str(name)), *cells])
+    footnote = (
+        "Under a prior, the estimate is the median and the interval is equal-tailed. The uniform and Jeffreys "
+        "priors are on each group's risk. The conventional estimates use no prior, and have confidence "
+        "intervals. The last row is what the priors of this analysis say by themselves."
     )
     measure = result.measure
-    headings = [
-        "Analysis",
-        f"Estimate of {measure.symbol}",
-        f"{percent(level)} interval",
-        parts.exceeds(measure, cut),
-    ]
-    return Grid(caption, headings, rows, [1, 2, 3])
+    headings = ["Analysis", f"Estimate of {measure.symbol}", f"{percent(level)} interval"]
+    return Grid(
+        "This analysis beside familiar ones.",
+        [*headings, parts.exceeds(measure, cut)],
+        rows,
+        [1, 2, 3],
+        footnote,
+    )
 
 
 def _sensitivity(result: Analysis, free: int, level: float, cut: float) -> list[Block]:
     pictures: list[Block] = []
     if free:
-        ax = plots.tornado(result, style.detached(tornado_height(free)), level=level, threshold=cut)
+        ax = plots.tornado(result, style.detached(), level=level, threshold=cut)
         caption = (
             "The posterior median as each hyperparameter crosses its range, with any others at their centres."
         )
         pictures.append(Picture("tornado", ax, caption))
     if free > 1:
-        ax = plots.contour(result, style.detached(style.HEIGHT + 0.4), level=level, threshold=cut)
+        ax = plots.contour(result, style.detached(), level=level, threshold=cut)
         caption = (
             "A slice through the set, along the two hyperparameters that move this quantity most, with any others "
             "at their centres. The verdict here is each single prior's."

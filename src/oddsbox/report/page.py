@@ -44,6 +44,7 @@ class Grid:
     headings: Sequence[str]
     rows: Sequence[Sequence[str]]
     numbers: Sequence[int] = ()
+    footnote: str = ""
     kind = "grid"
 
 

@@ -23,9 +23,13 @@ _LIBRARIES = ("NumPy", "SciPy", "pandas", "Matplotlib")
 def between(lower: float, upper: float, digits: int = 3) -> str:
     """Bounds rounded outwards or, where they coincide, the one value rounded to the nearest."""
     if math.isclose(lower, upper, rel_tol=1e-9):
-        shown = float(f"{lower:.{digits}g}")
-        return signs(span(shown, shown, digits))
+        return nearest(lower, lower, digits)
     return signs(span(lower, upper, digits))
+
+
+def nearest(lower: float, upper: float, digits: int = 3) -> str:
+    """An ordinary interval, rounded as it would be elsewhere."""
+    return signs(span(float(f"{lower:.{digits}g}"), float(f"{upper:.{digits}g}"), digits))
 
 
 def chances(lower: float, upper: float) -> str:
@@ -34,6 +38,8 @@ def chances(lower: float, upper: float) -> str:
         return "> 0.9999" if lower > 0.5 else "< 0.0001"
     if math.isclose(lower, upper, rel_tol=1e-9):
         return f"{lower:.4f}"
+    if lower < 0.0001 and upper > 0.9999:
+        return "0 to 1"
     return f"{math.floor(round(lower * 1e4, 6)) / 1e4:.4f} to {math.ceil(round(upper * 1e4, 6)) / 1e4:.4f}"
 
 
@@ -74,7 +80,7 @@ def tipping(tip: TippingPoint, table: Table) -> str:
         )
     shares = tip.prior.hyperparameters[1:]
     added = [
-        f"{share * tip.value:.3g} to {table.groups[cell // 2]} {'without' if cell % 2 else 'with'} the event"
+        f"{share * tip.value:.4g} {'non-events' if cell % 2 else 'events'} to {table.groups[cell // 2]}"
         for cell, share in enumerate(shares)
         if share > 0
     ]

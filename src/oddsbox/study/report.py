@@ -5,7 +5,6 @@ import pandas as pd
 from .. import plots, prose
 from ..measures import Measure
 from ..plots import style
-from ..plots.intervals import forest_height
 from ..report import many_tables, methods, parts
 from ..report.page import Block, Grid, Picture, Report, Text
 from ..rounding import percent
@@ -57,9 +56,7 @@ def _one_table(study: Study, table: Table, priors: Grid) -> Sections:
             Grid("Bounds over each set, rounded outwards.", [*headings, "Verdict"], rows, [1, 2, 3])
         ]
         if analyses := {case.name: case.analysis for case in cases if case.analysis}:
-            ax = plots.forest(
-                analyses, style.detached(forest_height(list(analyses)) + 0.4), level=level, threshold=cut
-            )
+            ax = plots.forest(analyses, style.detached(), level=level, threshold=cut)
             blocks.append(Picture(f"forest-{number}", ax, f"The {measure.label} under each set of priors."))
         blocks += [
             Text(f"{name}: {note}", "note") for name, each in analyses.items() for note in prose.notes(each)
