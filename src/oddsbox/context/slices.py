@@ -65,6 +65,11 @@ def free_hyperparameters(result: Analysis) -> list[str]:
     return [name for name, each in result.priors.for_table().ranges.items() if each.is_free]
 
 
+def is_costly(result: Analysis) -> bool:
+    """Whether posteriors may take milliseconds each, so that a grid of them should be coarse."""
+    return result.priors.for_table().batch_size < 1024
+
+
 def is_effect(quantity: str) -> bool:
     """Whether a quantity is on the scale of the measure."""
     return quantity not in ("p_greater", "expected_log_or")

@@ -12,7 +12,7 @@ from ..arrays import Floats
 from ..bounds.pbox import PBox
 from ..bounds.questions import Quantile, Question, QuickTail
 from ..bounds.sweep import interior_points
-from ..context.slices import members
+from ..context.slices import is_costly, members
 from ..measures import MEASURES
 from ..rounding import percent, span
 from . import names, style
@@ -54,7 +54,7 @@ def pbox(
         raise ValueError(f"interior must be a whole number from 0 to {_MOST_CURVES}; got {interior!r}.")
     cut, interval = arguments.threshold_for(result.measure, threshold), result.interval(level)
     logs, is_proved = _in_logs(result), interval.method == "theorem"
-    scores = np.linspace(-_REACH, _REACH, 9 if names.is_costly(result) else 141 if is_proved else 41)
+    scores = np.linspace(-_REACH, _REACH, 9 if is_costly(result) else 141 if is_proved else 41)
     edges = _smooth(scores, np.array(logs.pbox().quantiles(ndtr(scores))))
     window = _window(result, cut, edges[:, _IN_VIEW], [interval.lower, interval.upper])
 
@@ -91,7 +91,7 @@ def pbox(
         ends[shown], np.array(arguments.tail_probabilities(level))[shown], "o", ms=4.5, c=style.INK
     )
     name = f"{percent(level)} interval" if result.priors.is_single else f"Robust {percent(level)} interval"
-    entries.append((dots, f"{name}: {names.signs(span(*ends.tolist(), digits=3))}"))
+    entries.append((dots, f"{name}: {names.signs(span(interval.lower, interval.upper, 3))}"))
     ax.set(ylim=(-0.03, 1.03), ylabel="Cumulative probability")
     style.title(ax, result.table)
     style.legend(ax, entries + marks)
@@ -118,7 +118,7 @@ def densities(
     window = _window(result, cut, quantiles[:, _IN_VIEW], [])
     reach = np.clip(quantiles[:, [0, -1]], window.low, window.high)
     reach = np.clip(reach + np.diff(reach) * [-0.15, 0.15], window.low, window.high)
-    grid = np.linspace(*reach.T, 61 if names.is_costly(result) else 241, axis=1)
+    grid = np.linspace(reach[:, 0], reach[:, 1], 61 if is_costly(result) else 241, axis=1)
     cdfs = _answers(logs, values, QuickTail(logs.measure, -1), grid)[1 - sides, sides]
 
     ax = style.axes(ax)

@@ -53,11 +53,6 @@ def quantity(name: str, result: Analysis, level: float, threshold: float | None)
     return (prose.quantity_names(result.measure, level, threshold) | ends)[name]
 
 
-def is_costly(result: Analysis) -> bool:
-    """Whether posteriors take milliseconds each, so that a figure should use a coarser grid."""
-    return result.priors.for_table().batch_size < 1024
-
-
 def signs(numbers: str) -> str:
     """Numbers with the signs of print."""
     return numbers.replace("inf", "∞").replace("-", "−")

@@ -108,9 +108,7 @@ def plain_ticks(axis: Axis, is_log: bool) -> None:
     axis.set_major_locator(_RatioTicks() if is_log else MaxNLocator("auto", steps=[1, 2, 5, 10]))
     axis.set_minor_locator(NullLocator())
     axis.set_major_formatter(
-        FuncFormatter(lambda value, _: tick(value))
-        if is_log
-        else ScalarFormatter(useOffset=False, useMathText=True)
+        FuncFormatter(lambda value, _: tick(value)) if is_log else ScalarFormatter(useOffset=False)
     )
 
 

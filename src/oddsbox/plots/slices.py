@@ -15,7 +15,7 @@ from scipy.special import ndtri
 from .. import arguments
 from ..analysis import Analysis
 from ..arrays import Floats
-from ..context.slices import evaluate, free_hyperparameters, is_effect, sensitivity
+from ..context.slices import evaluate, free_hyperparameters, is_costly, is_effect, sensitivity
 from ..measures import MEASURES
 from ..verdicts import GREATER, LESS, VERDICTS, verdict_codes
 from . import names, style
@@ -114,12 +114,12 @@ def contour(
     """
     quantity = quantity or _deciding(result, level, threshold)
     x, y = _pair(result, x, y, list(sensitivity(result, quantity, level, threshold).index))
-    joint, unit = result.priors.for_table(), np.linspace(0, 1, 11 if names.is_costly(result) else 21)
+    joint, unit = result.priors.for_table(), np.linspace(0, 1, 11 if is_costly(result) else 21)
     across, up = joint.ranges[x].at(unit), joint.ranges[y].at(unit)
     points = {}
     for place in np.ndindex(len(up), len(across)):
         with suppress(ValueError):  # two shares of a simplex may leave no room for the others
-            points[place] = joint.centred(**{x: across[place[1]], y: up[place[0]]})
+            points[place] = joint.centred(**{x: across.item(place[1]), y: up.item(place[0])})
 
     def surface(name: str) -> Floats:
         least, greatest = evaluate(result, np.array(list(points.values())), name, level, threshold)
@@ -189,7 +189,7 @@ def _fill(
         levels = np.unique([float(f"{each:.2g}") for each in levels])
         numbers: Formatter = FuncFormatter(lambda value, _: tick(value))
     else:
-        numbers = ScalarFormatter(useOffset=False, useMathText=True)
+        numbers = ScalarFormatter(useOffset=False)
         levels = np.asarray(MaxNLocator(8, steps=[1, 2, 5, 10]).tick_values(low, high))
     # Only the lighter shades, so that the boundary shows on all of them.
     shades = ListedColormap(colormaps["Blues"](np.linspace(0.08, 0.65, len(levels) - 1)))

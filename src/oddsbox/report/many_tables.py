@@ -23,6 +23,10 @@ from .page import Block, Grid, Picture, Report, Text
 
 # Up to ALL_ROWS tables are all shown. Of more, only the STRONGEST are.
 ALL_ROWS, STRONGEST, _PROBLEMS = 50, 25, 10
+_UNBOUNDED = (
+    "An interval is unbounded where a cell is empty and the set holds priors that add nothing, or next to "
+    "nothing, to it. A set that gives every cell some weight, such as Beta shapes from 0.5 to 2, bounds it."
+)
 
 
 def write_batch(
@@ -57,17 +61,18 @@ def write_batch(
     """
     priors, effect = as_priors(priors), as_measure(measure)
     cut, tally = arguments.threshold_for(effect, threshold), verdict_tally(results, layout)
-    name = Path(source).name if source and source != "-" else None
+    name = Path(source).name if source else None
     code = (
         f"import oddsbox as ob\nfrom oddsbox.files import read_tables\n\ncolumns = {layout.columns!r}\n"
         f"frame, _ = read_tables({name or 'tables.csv'!r}, columns)\npriors = {parts.call(priors)}\n"
-        f"ob.analyze_many(frame, priors, {effect.name!r}, level={float(level)!r}, threshold={cut!r}, columns=columns)"
+        f"ob.analyze_many(frame, priors, {effect.name!r}, {float(level)!r}, {cut!r}, columns)"
     )
+    compared = "{} of the first group ({}) against the second ({})".format(effect.label, *layout.names[::2])
     meanings = _meanings(cut, priors.is_single)
     rows = [[heading, f"{tally[heading]:,}", meaning] for heading, meaning in meanings.items()]
     sections: dict[str, list[Block]] = {
         "Verdict": [
-            Text(conclusion(tally, effect, cut, level, priors.is_single), "verdict"),
+            Text(_conclusion(tally, compared, cut, level, priors.is_single), "verdict"),
             Grid("The tables by verdict.", ["Verdict", "Tables", "Meaning"], rows, [1]),
         ],
         "Data and priors": [Text(data(results, layout, name)), Text(priors.describe())],
@@ -81,18 +86,24 @@ def write_batch(
     return Report("Prior sensitivity report", subtitle, sections, tables).write(folder)
 
 
-def conclusion(tally: "pd.Series[int]", measure: Measure, cut: float, level: float, is_single: bool) -> str:
+def _conclusion(tally: "pd.Series[int]", effect: str, cut: float, level: float, is_single: bool) -> str:
     every = "Under this prior" if is_single else "Under every prior in the set"
-    text = (
-        f"{every}, at the {percent(level)} level, the {measure.label} of the first group against the second is "
-        f"greater than {cut:.12g} in {tally[GREATER]:,} of {_tables(tally.sum() - tally[PROBLEM])}, and less in "
-        f"{tally[LESS]:,}."
-    )
-    return f"{text} In {tally[DEPENDS]:,} the verdict depends on the prior." if tally[DEPENDS] else text
+    greater, less = (f"{tally[name]:,}" if tally[name] else "none" for name in (GREATER, LESS))
+    rest = {
+        INCONCLUSIVE: "is inconclusive",
+        DEPENDS: "depends on the prior",
+        NO_EVENTS: "is set apart, for want of events in the first group,",
+    }
+    others = [f"{words} in {tally[name]:,}" for name, words in rest.items() if tally[name]]
+    return (
+        f"{every}, at the {percent(level)} level, the {effect} is greater than {cut:.12g} in {greater} of "
+        f"the {_tables(tally.sum() - tally[PROBLEM])} analysed, and less in {less}."
+    ) + (f" The verdict {methods.listed(others)}." if others else "")
 
 
 def data(results: pd.DataFrame, layout: Layout, name: str | None) -> str:
-    return f"The data{f', in {name},' if name else ''} have {len(results):,} rows, each a table. Counts for {layout}."
+    where = f" in {name}" if name else ""
+    return f"The data{where} have one table a row, and {len(results):,} in all. The counts are, for {layout}."
 
 
 def strongest(
@@ -116,8 +127,8 @@ def strongest(
         margins = np.maximum(ends[:, 0], -ends[:, 1])
         places = places[np.argsort(-margins, kind="stable")[:STRONGEST]]
         which = (
-            f"The {len(places)} strongest tables, ranked by the end of the interval that is nearer {cut:.12g}, "
-            "apart from those with no events observed"
+            f"The {len(places)} strongest tables, ranked by the end of the interval that is nearer "
+            f"{cut:.12g}, apart from those with no events observed"
         )
     if not len(places):
         return []
@@ -134,12 +145,14 @@ def strongest(
         "Second group",
         *parts.result_headings(measure.symbol, level, is_single),
     ]
+    is_unbounded = np.isinf(linked(measure, shown[["interval_lower", "interval_upper"]])).any()
+    note = _UNBOUNDED if is_unbounded else ""
     ax = plots.forest(
         shown, style.detached(), labels=labels, measure=measure.name, level=level, threshold=cut
     )
     return [
         Picture(stem, ax, f"{which}. Each is analysed by itself; nothing is pooled."),
-        Grid(f"{which}, with events/total in each group.", [*headings, "Verdict"], rows, range(1, 5)),
+        Grid(f"{which}, with events/total in each group.", [*headings, "Verdict"], rows, range(1, 5), note),
     ]
 
 

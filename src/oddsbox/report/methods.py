@@ -21,8 +21,8 @@ _QUANTITIES = {
     "variance": "variance",
 }
 COMPUTATION = (
-    f"Posteriors were computed with oddsbox {__version__}, in closed form or by numerical integration, with no "
-    "simulation, normal approximation or continuity correction."
+    f"Posteriors were computed with oddsbox {__version__}, in closed form or by numerical integration, with "
+    "no simulation, normal approximation or continuity correction."
 )
 
 
@@ -56,12 +56,13 @@ def of_batch(priors: PriorSet, measure: Measure, level: float, threshold: float)
 
 
 TIPPING = (
-    "The tipping point is the least strength s of the imprecise Dirichlet model at which a verdict of “greater” "
-    "or “less” is lost; it was sought by root finding."
+    "The tipping point is the least strength s of the imprecise Dirichlet model at which a verdict of "
+    "“greater” or “less” is lost; it was sought by root finding."
 )
 UNOBSERVED = (
-    "A table is counted apart, as “no events observed”, if neither group had an event, or if the first had none "
-    "and the verdict was not “less”. With an empty cell, a bound may be a limit that the priors only approach."
+    "A table is counted apart, as “no events observed”, if neither group had an event, or if the first had "
+    "none and the verdict was not “less”. With an empty cell, a bound may be a limit that the priors only "
+    "approach."
 )
 
 
@@ -79,8 +80,8 @@ def comparison(table: Table, measures: Sequence[Measure]) -> str:
 
 def separately(measures: Sequence[Measure]) -> str:
     return (
-        f"We compared the first group with the second by the {listed([each.label for each in measures])}, in a "
-        "separate Bayesian analysis of each table, with no pooling and no adjustment for multiplicity."
+        f"We compared the first group with the second by the {listed([each.label for each in measures])}, in "
+        "a separate Bayesian analysis of each table, with no pooling and no adjustment for multiplicity."
     )
 
 
@@ -98,9 +99,9 @@ def reporting(level: float, is_single: bool) -> str:
         return f"The {percent(level)} credible interval is equal-tailed."
     small, large = (percent(round(end, 14)) for end in arguments.tail_probabilities(level))
     return (
-        "We report the least and greatest value of each posterior quantity over the whole set, rounded outwards. "
-        f"The robust {percent(level)} interval runs from the least {small} quantile to the greatest {large} "
-        "quantile, and so holds every prior's equal-tailed credible interval."
+        "We report the least and greatest value of each posterior quantity over the whole set, rounded "
+        f"outwards. The robust {percent(level)} interval runs from the least {small} quantile to the "
+        f"greatest {large} quantile, and so holds every prior's equal-tailed credible interval."
     )
 
 
@@ -120,7 +121,7 @@ def bounding(methods: Mapping[str, str], subject: str = "The bounds") -> str:
     """Which bounds rest on a theorem and which on a search."""
     ways = {
         "theorem": "come from priors that are proved to be extreme, by stochastic ordering",
-        "search": "were found by a deterministic numerical search (a grid, then Newton's method), not by proof",
+        "search": "were found by a deterministic search (a grid, then Newton's method), not by proof",
     }
     groups = {way: [_QUANTITIES[name] for name, used in methods.items() if used == way] for way in ways}
     return " ".join(

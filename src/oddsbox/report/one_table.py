@@ -10,6 +10,7 @@ from .. import arguments, plots, prose
 from ..analysis import Analysis
 from ..context import context, sensitivity
 from ..context.comparison import BEFORE_DATA, COLUMNS, OWN
+from ..context.slices import is_costly
 from ..plots import names, style
 from ..priors.base import PriorSet
 from ..rounding import percent, rounded
@@ -43,11 +44,11 @@ def write_analysis(
     The files written, with `report.html` last.
     """
     report, box = analysis_report(result, level, threshold), result.pbox()
-    is_costly = names.is_costly(result)
-    chances = [0.025, 0.25, 0.5, 0.75, 0.975] if is_costly else [step / 200 for step in range(1, 200)]
+    is_coarse = is_costly(result)
+    chances = [0.025, 0.25, 0.5, 0.75, 0.975] if is_coarse else [step / 200 for step in range(1, 200)]
     lower, upper = box.quantiles(chances)
     tables = {
-        "sweep": result.sweep(32 if is_costly else 256, n_jobs, level),
+        "sweep": result.sweep(32 if is_coarse else 256, n_jobs, level),
         "pbox": pd.DataFrame({"probability": chances, "lower_quantile": lower, "upper_quantile": upper}),
     }
     return replace(report, tables=report.tables | tables).write(folder)
@@ -95,8 +96,8 @@ def _estimates(result: Analysis, level: float) -> str:
     if result.priors.is_single:
         return f"The posterior median is {middle}, and the {percent(level)} credible interval is {ends}."
     return (
-        f"Across the set, the posterior median is {middle}. The robust {percent(level)} interval, which holds "
-        f"every prior's own, is {ends}."
+        f"Across the set, the posterior median is {middle}. The robust {percent(level)} interval, which "
+        f"holds every prior's own, is {ends}."
     )
 
 
@@ -125,7 +126,7 @@ def _quantities(result: Analysis, level: float, cut: float) -> list[Block]:
         ]
         for name, each in found.items()
     ]
-    caption = "The least and greatest posterior values over the set, rounded outwards, and the priors that give them."
+    caption = "The least and greatest values over the set, rounded outwards, and the priors that give them."
     key = " ".join(f"{mark}:\xa0{words}." for words, mark in letters.items())
     headings = ["Quantity", "Lower", "Upper", "Priors", "Found by"]
     return [Grid(caption, headings, rows, [1, 2], f"{key} {names.notation(result)}")]
@@ -154,9 +155,9 @@ def _context(result: Analysis, frame: pd.DataFrame, level: float, cut: float) ->
             cells = [show(*ends[:2]), show(*ends[2:4]), parts.chances(*ends[4:]) if ends[4:] else ""]
         rows.append([style.capital(str(name)), *cells])
     footnote = (
-        "Under a prior, the estimate is the median and the interval is equal-tailed. The uniform and Jeffreys "
-        "priors are on each group's risk. The conventional estimates use no prior, and have confidence "
-        "intervals. The last row is what the priors of this analysis say by themselves."
+        "Under a prior, the estimate is the median and the interval is equal-tailed. The uniform and "
+        "Jeffreys priors are on each group's risk. The conventional estimates use no prior, and have "
+        "confidence intervals. The last row is what the priors of this analysis say by themselves."
     )
     measure = result.measure
     headings = ["Analysis", f"Estimate of {measure.symbol}", f"{percent(level)} interval"]
@@ -180,13 +181,13 @@ def _sensitivity(result: Analysis, free: int, level: float, cut: float) -> list[
     if free > 1:
         ax = plots.contour(result, style.detached(), level=level, threshold=cut)
         caption = (
-            "A slice through the set, along the two hyperparameters that move this quantity most, with any others "
-            "at their centres. The verdict here is each single prior's."
+            "A slice through the set, along the two hyperparameters that move this quantity most, with any "
+            "others at their centres. The verdict here is each single prior's."
         )
         pictures.append(Picture("contour", ax, caption))
     caption = (
-        "The robust interval under the imprecise Dirichlet model, which adds s pseudo-observations to the four "
-        "cells in every possible way. It depends on the data alone, not on the priors chosen above."
+        "The robust interval under the imprecise Dirichlet model, which adds s pseudo-observations to the "
+        "four cells in every possible way. It depends on the data alone, not on the priors chosen above."
     )
     ax = plots.strength(result, style.detached(), level=level, threshold=cut)
     return [*pictures, Picture("strength", ax, caption)]

@@ -85,8 +85,9 @@ def tipping(tip: TippingPoint, table: Table) -> str:
         if share > 0
     ]
     return (
-        f"The tipping point is a prior strength of {tip.value:.4g} pseudo-observations: every weaker Dirichlet "
-        f"prior gives the verdict “{tip.verdict}”. The prior that overturns it adds {' and '.join(added)}."
+        f"The tipping point is a prior strength of {tip.value:.4g} pseudo-observations: every weaker "
+        f"Dirichlet prior gives the verdict “{tip.verdict}”. The prior that overturns it adds "
+        f"{' and '.join(added)}."
     )
 
 

@@ -18,7 +18,7 @@ from .plan import Plan
 
 @dataclass(frozen=True)
 class Case:
-    """`results` has the columns of `analyze_many`. `analysis` is there for one table, unless it was refused."""
+    """`results` has the columns of `analyze_many`. One table also has its `analysis`, unless refused."""
 
     name: str
     priors: PriorSet
@@ -65,6 +65,14 @@ def tidy(plan: Plan, cases: list[Case]) -> pd.DataFrame:
     return frame.set_axis(distinct(frame.columns.tolist()), axis="columns")
 
 
+def questions(cases: list[Case]) -> dict[str, list[Case]]:
+    """The cases that differ only in their priors, under a heading."""
+    groups: dict[str, list[Case]] = {}
+    for case in cases:
+        groups.setdefault(f"{case.measure.label.capitalize()} against {case.threshold:.12g}", []).append(case)
+    return groups
+
+
 def agreement(table: Table, cases: list[Case], level: float) -> str:
     """A sentence with one question's verdicts, and the sets of priors that gave each."""
     by_verdict: dict[str, list[str]] = {}
@@ -75,8 +83,9 @@ def agreement(table: Table, cases: list[Case], level: float) -> str:
         for verdict, names in by_verdict.items()
     ]
     return (
-        f"Is the {cases[0].measure.label} for {table.event}, {' against '.join(table.groups)}, greater or less "
-        f"than {cases[0].threshold:.12g}? At the {percent(level)} level, the verdict is {'; '.join(findings)}."
+        f"Is the {cases[0].measure.label} for {table.event}, {' against '.join(table.groups)}, greater or "
+        f"less than {cases[0].threshold:.12g}? At the {percent(level)} level, the verdict is "
+        f"{'; '.join(findings)}."
     )
 
 

@@ -1,8 +1,8 @@
 """The three ways in which a plan gives its data."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
@@ -39,14 +39,14 @@ def _table(given: object, folder: Path) -> Table:
 
 def _tables(given: object, folder: Path) -> Tables:
     keys = dict(checked(given, _READING | {"columns": dict, "decimal": str}, ["file"]))
-    path = _path(folder, keys.pop("file"))
+    path = located(folder, keys.pop("file"))
     return Tables(*read_tables(path, **keys), path.name)
 
 
 def _patients(given: object, folder: Path) -> Table:
     roles = {"group": str, "outcome": str, "event": object, "reference": object}
     keys = dict(checked(given, _READING | roles | {"labels": dict}, ["file", *roles]))
-    path, labels = _path(folder, keys.pop("file")), keys.pop("labels", {})
+    path, labels = located(folder, keys.pop("file")), keys.pop("labels", {})
     keys |= {role: str(keys[role]) for role in roles}  # a file's cells are compared as text
     table = read_records(path, **keys)
     # Labels go by value, not by position, so that they cannot swap the groups.
@@ -56,9 +56,13 @@ def _patients(given: object, folder: Path) -> Table:
     return replace(table, groups=(first, second), event=event)
 
 
-def _path(folder: Path, name: str) -> Path:
+def located(folder: Path, name: str) -> Path:
     # A plan that was written on Windows must run elsewhere too.
     return folder.absolute() / name.replace("\\", "/")
 
 
-SOURCES: dict[str, Any] = {"table": _table, "tables": _tables, "patients": _patients}
+SOURCES: dict[str, Callable[[object, Path], Table | Tables]] = {
+    "table": _table,
+    "tables": _tables,
+    "patients": _patients,
+}

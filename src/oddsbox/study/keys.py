@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
-_KINDS = {str: "text in quotes", list: "a list in square brackets", dict: "a table of keys"}
+_KINDS: dict[type, str] = {str: "text in quotes", list: "a list in square brackets", dict: "a table of keys"}
 
 
 def checked(given: object, allowed: Mapping[str, type], required: Collection[str] = ()) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from ..measures import MEASURES, Measure, as_measure
 from ..priors.base import PriorSet
 from ..priors.specs import from_spec
 from ..table import Table
-from .data import SOURCES, Tables
+from .data import SOURCES, Tables, located
 from .keys import checked, within
 
 FORMAT = 1
@@ -33,6 +33,7 @@ class Plan:
     thresholds: dict[Measure, list[float]]
     priors: dict[str, PriorSet]
     data: Table | Tables
+    data_file: Path | None
     text: str
 
 
@@ -55,8 +56,9 @@ def read_plan(path: Path) -> Plan:
             )
         # Last, so that a plan can be checked before its data exist.
         with within(f"[{sources[0]}]"):
-            data = SOURCES[sources[0]](given[sources[0]], path.parent)
-    return Plan(given.get("title", "Prior sensitivity report"), level, thresholds, priors, data, text)
+            data = SOURCES[sources[0]](section := given[sources[0]], path.parent)
+        file = located(path.parent, section["file"]) if "file" in section else None
+    return Plan(given.get("title", "Prior sensitivity report"), level, thresholds, priors, data, file, text)
 
 
 def _parsed(path: Path) -> tuple[str, dict[str, Any]]:

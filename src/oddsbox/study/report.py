@@ -5,41 +5,45 @@ import pandas as pd
 from .. import plots, prose
 from ..measures import Measure
 from ..plots import style
+from ..plots.names import signs
 from ..report import many_tables, methods, parts
 from ..report.page import Block, Grid, Picture, Report, Text
 from ..rounding import percent
 from ..table import Table
 from ..tally import verdict_tally
 from ..tipping import tipping_point
-from .cases import Case, agreement
+from .cases import Case, agreement, questions
 from .data import Tables
-from .results import Study
+from .plan import Plan
 
 Sections = dict[str, list[Block]]
 
 
-def study_report(study: Study) -> Report:
-    plan, data = study.plan, study.plan.data
+def study_report(plan: Plan, every: list[Case], frame: pd.DataFrame) -> Report:
+    data = plan.data
     described = [[name, priors.describe()] for name, priors in plan.priors.items()]
     priors = Grid("The sets of priors.", ["Name", "Priors"], described)
     if isinstance(data, Table):
-        sections, subtitle = _one_table(study, data, priors), f"{data.event}: {' against '.join(data.groups)}"
+        sections, subtitle = (
+            _one_table(plan, every, data, priors),
+            f"Event: {data.event}. Groups: {' against '.join(data.groups)}.",
+        )
     else:
-        sections, subtitle = _many_tables(study, data, priors), f"The tables in {data.name}"
+        sections, subtitle = _many_tables(plan, every, data, priors), f"The tables in {data.name}"
     introduction = (
         "Save this plan as study.toml, with any data file that it names, and run: oddsbox run study.toml"
     )
     sections |= {
-        "Methods": [Text(paragraph, "quote") for paragraph in _methods(study)],
+        "Methods": [Text(paragraph, "quote") for paragraph in _methods(plan, every)],
         "To repeat this": parts.repeat(plan.text.strip(), introduction),
     }
-    return Report(plan.title, subtitle, sections, {"study": study.frame})
+    return Report(plan.title, subtitle, sections, {"results": frame})
 
 
-def _one_table(study: Study, table: Table, priors: Grid) -> Sections:
-    level = study.plan.level
+def _one_table(plan: Plan, every: list[Case], table: Table, priors: Grid) -> Sections:
+    level = plan.level
     sections: Sections = {"Verdict": [], "Data and priors": [*parts.counts(table), priors]}
-    for number, (heading, cases) in enumerate(study.questions().items(), 1):
+    for number, (heading, cases) in enumerate(questions(every).items(), 1):
         measure, cut = cases[0].measure, cases[0].threshold
         sections["Verdict"].append(Text(agreement(table, cases, level), "verdict"))
         rows = [
@@ -62,17 +66,17 @@ def _one_table(study: Study, table: Table, priors: Grid) -> Sections:
             Text(f"{name}: {note}", "note") for name, each in analyses.items() for note in prose.notes(each)
         ]
         blocks.append(Text(parts.tipping(tipping_point(table, measure.name, cut, level), table)))
-        sections[parts.signs(heading)] = blocks
+        sections[signs(heading)] = blocks
     return sections
 
 
-def _many_tables(study: Study, data: Tables, priors: Grid) -> Sections:
-    level, layout = study.plan.level, data.layout
+def _many_tables(plan: Plan, every: list[Case], data: Tables, priors: Grid) -> Sections:
+    level, layout = plan.level, data.layout
     sections: Sections = {
         "Verdict": [],
         "Data and priors": [Text(many_tables.data(data.frame, layout, data.name)), priors],
     }
-    for number, (heading, cases) in enumerate(study.questions().items(), 1):
+    for number, (heading, cases) in enumerate(questions(every).items(), 1):
         tallies = pd.DataFrame({case.name: verdict_tally(case.results, layout) for case in cases})
         rows = [[str(name), *(f"{count:,}" for count in tally)] for name, tally in tallies.items()]
         caption = (
@@ -82,7 +86,7 @@ def _many_tables(study: Study, data: Tables, priors: Grid) -> Sections:
             Grid(caption, ["Priors", *map(style.capital, tallies.index)], rows, range(1, 7))
         )
         for place, case in enumerate(cases, 1):
-            sections[f"{parts.signs(heading)}: {case.name}"] = [
+            sections[f"{signs(heading)}: {case.name}"] = [
                 *many_tables.strongest(
                     case.results,
                     layout,
@@ -97,8 +101,8 @@ def _many_tables(study: Study, data: Tables, priors: Grid) -> Sections:
     return sections
 
 
-def _methods(study: Study) -> list[str]:
-    plan, measures = study.plan, list(study.plan.thresholds)
+def _methods(plan: Plan, every: list[Case]) -> list[str]:
+    measures = list(plan.thresholds)
     thresholds = "; ".join(
         f"{methods.listed([f'{cut:.12g}' for cut in cuts])} for the {measure.label}"
         for measure, cuts in plan.thresholds.items()
@@ -111,21 +115,21 @@ def _methods(study: Study) -> list[str]:
         parts.rule("the effect", f"the threshold ({thresholds})", plan.level),
         methods.TIPPING if table else methods.UNOBSERVED,
     ]
-    return [" ".join(opening), *(_of_set(name, study) for name in plan.priors)]
+    return [" ".join(opening), *(_of_set(name, plan, every) for name in plan.priors)]
 
 
-def _of_set(name: str, study: Study) -> str:
-    priors = study.plan.priors[name]
+def _of_set(name: str, plan: Plan, every: list[Case]) -> str:
+    priors = plan.priors[name]
     sentences = [f"Analysis “{name}”.", methods.model(priors)]
     ways: dict[Measure, dict[str, str]] = {}
     attaining = []
-    for case in (case for case in study.cases if case.name == name and case.results["problem"].isna().any()):
+    for case in (case for case in every if case.name == name and case.results["problem"].isna().any()):
         known = ways.setdefault(case.measure, {})
         # With several thresholds, a bound counts as proved only if it is for all of them.
         for quantity, way in methods.routes(priors, case.measure, case.threshold).items():
             known[quantity] = "search" if known.get(quantity) == "search" else way
         if result := case.analysis:
-            found = result.mean(), result.quantile(0.5), result.interval(study.plan.level)
+            found = result.mean(), result.quantile(0.5), result.interval(plan.level)
             attaining += [prior for each in found for prior in (each.lower_prior, each.upper_prior)]
     if not priors.is_single:
         sentences += [

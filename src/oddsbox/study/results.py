@@ -10,7 +10,7 @@ import pandas as pd
 from ..display import WIDTH, printable
 from ..rounding import percent, span
 from ..tally import verdict_tally
-from .cases import Case, agreement, run_cases, tidy
+from .cases import Case, agreement, questions, run_cases, tidy
 from .data import Tables
 from .plan import Plan, read_plan
 
@@ -62,25 +62,20 @@ class Study:
         return "\n\n".join([_wrapped(self.plan.title), *self._verdicts(), closing])
 
     def write(self, folder: str | Path) -> list[Path]:
-        """Write `study.csv`, the figures and `report.html`, and return their paths."""
-        from .report import study_report
+        """Write `results.csv`, the figures and `report.html`, and return their paths."""
+        from .report import study_report  # here, so that a run with no report never loads matplotlib
 
-        return study_report(self).write(folder)
-
-    def questions(self) -> dict[str, list[Case]]:
-        """The cases that differ only in their priors, under a heading."""
-        groups: dict[str, list[Case]] = {}
-        for case in self.cases:
-            heading = f"{case.measure.label.capitalize()} against {case.threshold:.12g}"
-            groups.setdefault(heading, []).append(case)
-        return groups
+        data = self.plan.data_file
+        if data and data.resolve() == Path(folder, "results.csv").resolve():
+            raise ValueError(f"the results would overwrite the data in {data}: choose another folder.")
+        return study_report(self.plan, self.cases, self.frame).write(folder)
 
     def __repr__(self) -> str:
         return self.text()
 
     def _verdicts(self) -> Iterator[str]:
         data, width = self.plan.data, max(map(len, self.plan.priors))
-        for heading, cases in self.questions().items():
+        for heading, cases in questions(self.cases).items():
             lead = heading if isinstance(data, Tables) else agreement(data, cases, self.plan.level)
             lines = [f"  {case.name:<{width}}  {self._finding(case)}" for case in cases]
             yield "\n".join([_wrapped(lead, ""), *map(_wrapped, lines)])
