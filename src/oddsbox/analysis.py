@@ -80,7 +80,7 @@ class Analysis:
         """E[OR^order] or E[RR^order], for any real order. A moment that does not exist is `inf`."""
         if not self.measure.is_ratio:
             raise ValueError(
-                f"moment is for the measures 'or' and 'rr'; for the {self.measure.label}, use mean and variance."
+                f"moment is for 'or' and 'rr'. For the {self.measure.label}, use mean and variance."
             )
         if abs(order := arguments.number("The order", order)) > MAX_ORDER:
             raise ValueError(f"The order must be at most {MAX_ORDER:g} in size; got {order:g}.")

@@ -58,9 +58,9 @@ def analyze_many(
     Examples
     --------
     >>> import pandas as pd, oddsbox as ob
-    >>> trials = pd.DataFrame({"events1": [38, 1], "total1": [55, 40], "events2": [17, 2], "total2": [52, 36]})
+    >>> trials = pd.DataFrame({"ai": [38, 27], "n1i": [55, 295], "ci": [17, 52], "n2i": [52, 307]})
     >>> ob.analyze_many(trials)["verdict"].tolist()
-    ['greater', 'depends on prior']
+    ['greater', 'less']
     """
     if not isinstance(frame, pd.DataFrame):
         raise TypeError(f"frame must be a pandas DataFrame with a row a table; got {type(frame).__name__}.")
@@ -98,7 +98,7 @@ def analyze_many(
 
 def _distinct(counts: Floats) -> tuple[Floats, Rows]:
     """The distinct tables, and each row's place among them. Hashing keeps the cost linear."""
-    which = pd.DataFrame(counts).groupby([0, 1, 2, 3], sort=False).ngroup().to_numpy(np.intp)
+    which = pd.DataFrame(counts).groupby([0, 1, 2, 3], sort=False).ngroup().to_numpy()
     tables = np.empty((which.max(initial=-1) + 1, 4))
     tables[which] = counts
-    return tables, which
+    return tables, np.asarray(which, dtype=np.intp)

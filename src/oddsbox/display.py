@@ -48,7 +48,8 @@ def as_html(result: Analysis) -> str:
     # The classes stop a notebook from reading two dollar signs in a label as mathematics.
     return (
         f'<div class="tex2jax_ignore mathjax_ignore"><p><b>{html.escape(prose.conclusion(result))}</b></p>'
-        f"<p>{setting}</p><table><thead>{row('th', HEADINGS)}</thead><tbody>{body}</tbody></table>{notes}</div>"
+        f"<p>{setting}</p><table><thead>{row('th', HEADINGS)}</thead>"
+        f"<tbody>{body}</tbody></table>{notes}</div>"
     )
 
 

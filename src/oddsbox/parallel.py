@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from numbers import Integral
 from typing import TypeVar
 
@@ -15,7 +16,7 @@ WORTH_WORKERS_SECONDS = 2.0
 def map_blocks(
     work: Callable[[Block], Result], blocks: Sequence[Block], n_jobs: int | None
 ) -> Iterator[Result]:
-    """The results in order. With `n_jobs` None, a long job uses all cores unless joblib is configured otherwise."""
+    """The results in order. With `n_jobs` None, a long job uses all cores or what joblib is set to use."""
     if n_jobs is not None and (not isinstance(n_jobs, Integral) or isinstance(n_jobs, bool) or n_jobs == 0):
         raise ValueError(f"n_jobs must be a number of workers, -1 for all cores, or None; got {n_jobs!r}.")
     if n_jobs == 1:
@@ -36,6 +37,8 @@ def map_blocks(
             if len(blocks) - done > 1 and quickest * (len(blocks) - done) > WORTH_WORKERS_SECONDS:
                 break
     if done < len(blocks):
+        # The block travels inside its task. Dask would scatter an argument to one worker, and lose it if
+        # that worker died.
         yield from Parallel(n_jobs=n_jobs, return_as="generator")(
-            delayed(work)(block) for block in blocks[done:]
+            delayed(partial(work, block))() for block in blocks[done:]
         )

@@ -10,6 +10,8 @@ from .rounding import percent, rounded, span
 from .table import Table
 from .verdicts import DEPENDS, GREATER, INCONCLUSIVE
 
+_NO_EMPTY_CELL = "the set holds priors that cancel a cell's whole count, or very nearly"
+
 
 def setting(result: Analysis) -> dict[str, str]:
     """What was analysed: the groups, the event, the prior set and the measure."""
@@ -42,9 +44,14 @@ def conclusion(result: Analysis, threshold: float | None = None, level: float = 
     effect = f"the {measure.label} for {result.table.event}, {first} against {second},"
     every = "Under this prior" if result.priors.is_single else "Under every prior in the set"
     if verdict == DEPENDS:
-        return f"Whether {effect} is above or below {cut:.12g} at the {percent(level)} level depends on the prior."
+        chance = result.probability(cut)
+        return (
+            f"The conclusion at the {percent(level)} level depends on the prior: the probability that "
+            f"{effect} is greater than {cut:.12g} runs from {span(chance.lower, chance.upper, 3)}."
+        )
     if verdict == INCONCLUSIVE:
-        return f"{every}, {effect} may lie on either side of {cut:.12g} at the {percent(level)} level: inconclusive."
+        doubt = f"may lie on either side of {cut:.12g} at the {percent(level)} level: inconclusive"
+        return f"{every}, {effect} {doubt}."
     side, wrong = ("greater", result.cdf(cut)) if verdict == GREATER else ("less", result.probability(cut))
     return f"{every}, {effect} is {side} than {cut:.12g}, with probability {_at_least(wrong)}."
 
@@ -63,48 +70,51 @@ def interval_sentence(result: Analysis, level: float = 0.95) -> str:
 def notes(result: Analysis) -> list[str]:
     """Why a bound is 0 or infinite, and what kind of set would give a finite one."""
     table, measure, median = result.table, result.measure, result.quantile(0.5)
-    low, high = measure.support
-    # Which cells, when empty, let the effect run to its least and to its greatest value.
-    both_ends = math.isinf(measure.link.ends[1])
-    causes = {"lower": (0, 3)[: 1 + both_ends], "upper": (2, 1)[: 1 + both_ends]}
-    sentences = []
-    for side, bound, end in (("lower", median.lower, low), ("upper", median.upper, high)):
-        if bound == end and math.isinf(measure.link.span):
-            cause = _cells(table, causes[side], below=math.ulp(0)) or _cells(
-                table, causes[side], below=math.inf
-            )
-            sentences.append(f"The {side} bounds are {end:g} because {cause}, {_NO_WEIGHT}")
+    # The cells that, when empty, let the effect run to its least and to its greatest value.
+    on_odds = math.isinf(measure.link.ends[1])
+    falls, rises = ("ad", "bc") if on_odds else ("a", "c")
+    sides = zip(
+        ("lower", "upper"), (median.lower, median.upper), measure.support, (falls, rises), strict=True
+    )
+    sentences = [
+        _unbounded(f"The {side} bounds are {end:g}", _cells(table, cells, at_most=0))
+        for side, bound, end, cells in sides
+        if bound == end and math.isinf(measure.link.span)
+    ]
     if not sentences and math.isinf(result.variance().upper):
-        moments, order = (
-            ("mean and variance are", 1) if math.isinf(result.mean().upper) else ("variance is", 2)
-        )
-        if cause := _cells(table, causes["upper"], below=order + 1e-9):
-            sentences.append(
-                f"The upper {moments} infinite because {cause}, which leaves a heavy tail; a set whose priors "
-                f"all bring that count above {order}, such as Beta({order + 1}, {order + 1}), gives a finite bound."
-            )
-        else:
-            sentences.append(f"The upper {moments} infinite, or too large for a floating-point number.")
+        order = 1 if math.isinf(result.mean().upper) else 2
+        sentences.append(_heavy_tail(order, _cells(table, rises, at_most=order)))
     log_or = result.expected_log_or()
-    if not sentences and math.inf in (-log_or.lower, log_or.upper):
-        if cause := _cells(table, (0, 1, 2, 3), below=math.ulp(0)):
-            sentences.append(f"E[log OR] is unbounded because {cause}, {_NO_WEIGHT}")
+    cells = "ad" * (log_or.lower == -math.inf) + "bc" * (log_or.upper == math.inf)
+    if cells and not sentences:
+        sentences.append(_unbounded("E[log OR] is unbounded", _cells(table, cells, at_most=0)))
     return sentences
 
 
-_NO_WEIGHT = (
-    "and the set holds priors that add nothing there; a set that gives every cell some weight, such as Beta or "
-    "Kumaraswamy shapes from 0.5 to 2, gives finite bounds."
-)
+def _unbounded(claim: str, cause: str) -> str:
+    reason = f"{cause} and the set holds priors that add nothing there" if cause else _NO_EMPTY_CELL
+    return (
+        f"{claim} because {reason}; a set that gives every cell some weight, such as Beta or Kumaraswamy "
+        "shapes from 0.5 to 2, gives a finite bound."
+    )
 
 
-def _cells(table: Table, cells: tuple[int, ...], below: float) -> str:
-    """Those of the cells whose counts are below a limit, in words."""
+def _heavy_tail(order: int, cause: str) -> str:
+    claim = "The upper mean and variance are" if order == 1 else "The upper variance is"
+    if not cause:
+        return f"{claim} infinite, or too large for a floating-point number."
+    return (
+        f"{claim} infinite because {cause}, which leaves a heavy tail; a set whose priors all bring that "
+        f"count above {order}, such as Beta({order + 1}, {order + 1}), gives a finite bound."
+    )
+
+
+def _cells(table: Table, names: str, at_most: float) -> str:
+    """Those of the named cells that hold at most this count, in words."""
     phrases = []
-    for cell in cells:
-        if (count := table.counts[cell]) < below:
-            amount, outcome = f"only {count:.12g}" if count else "none", "without" if cell % 2 else "with"
-            phrases.append(
-                f"{table.groups[cell // 2]} has {amount} {outcome} {table.event} (cell {'abcd'[cell]})"
-            )
+    for place, (name, count) in enumerate(zip("abcd", table.counts, strict=True)):
+        if name in names and count <= at_most:
+            outcome = f"not {table.event}" if place % 2 else table.event
+            state = f"holds only {count:.12g}" if count else "is empty"
+            phrases.append(f"cell {name} ({table.groups[place // 2]}, {outcome}) {state}")
     return " and ".join(phrases)

@@ -56,7 +56,8 @@ class TippingPoint:
                 f'TippingPoint(0: the verdict is "{self.verdict}" from the start, so there is nothing to tip)'
             )
         if self.prior is None:
-            return f'TippingPoint(inf: nothing from {self.within[0]:g} to {self.within[1]:g} tips "{self.verdict}")'
+            low, high = self.within
+            return f'TippingPoint(inf: nothing from {low:g} to {high:g} tips "{self.verdict}")'
         return f'TippingPoint({self.value:.7g}: "{self.verdict}" is overturned by {self.prior})'
 
 

@@ -1,6 +1,7 @@
 """The least and greatest answers over a set of priors, for a batch of tables."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -98,11 +99,12 @@ class Envelope:
             which, point, charts, u = map(np.concatenate, zip(*starts, strict=True))
             objective = _Objective(self, atlas, problems, which, charts)
             tolerance = tolerance_for(losses)[which] + problems.question.noise
-            u, found = descend(objective, u, losses[which, point], tolerance)
+            u, found = descend(objective.loss, u, losses[which, point], tolerance)
             yield which, found, objective.hyperparameters(np.arange(len(u)), u)
 
 
-class _Objective(NamedTuple):
+@dataclass(frozen=True)
+class _Objective:
     """The loss at points of the cube, for starts that each have a problem and a chart."""
 
     envelope: Envelope
@@ -115,7 +117,7 @@ class _Objective(NamedTuple):
         counts = self.envelope.counts[self.problems.tables[self.problem[starts]]]
         return self.atlas.at(self.chart[starts], counts, u)
 
-    def __call__(self, starts: Rows, u: Floats) -> Floats:
+    def loss(self, starts: Rows, u: Floats) -> Floats:
         # Mirrored points coincide on a face, and several problems often stop at one vertex.
         problem, values = self.problem[starts], self.hyperparameters(starts, u)
         tables = self.problems.tables[problem]

@@ -19,7 +19,7 @@ MAX_STEPS = 400
 
 
 def to_unit(u: Floats) -> Floats:
-    return np.sin(np.pi / 2 * _folded(u)) ** 2
+    return np.square(np.sin(np.pi / 2 * _folded(u)))
 
 
 @cache
@@ -29,7 +29,7 @@ def grid(points: tuple[int, ...]) -> Floats:
 
 
 def basins(values: Floats, points: tuple[int, ...]) -> tuple[Rows, Rows]:
-    """The problems and grid points to start from: each problem's best local minima of values (problem, point)."""
+    """The problems and grid points to start from: the best local minima of values (problem, point)."""
     cube = values.reshape(-1, *points)
     lowest = np.ones(cube.shape, dtype=bool)
     for axis in range(1, cube.ndim):

@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
 from ..arrays import Rows
 
 CACHE_ELEMENTS = 12_000

@@ -23,7 +23,8 @@ class Interpolant:
         self.function, self.centre, self.scale = function, centre, scale
         # Complex numbers sort by real part first, so one search finds the row and the piece in it.
         self._keys: Complexes = np.array([complex(-1, 0)])
-        self._ends, self._series = np.zeros(1), np.zeros((DEGREE + 1, 1))
+        self._ends: Floats = np.zeros(1)
+        self._series: Floats = np.zeros((DEGREE + 1, 1))
 
     def __call__(self, rows: Rows, x: Floats) -> Floats:
         keys = rows + 1j * x
@@ -34,10 +35,11 @@ class Interpolant:
             piece = np.maximum(np.searchsorted(self._keys, keys, side="right") - 1, 0)
         left, right = self._keys.imag[piece], self._ends[piece]
         twice = (4 * x - 2 * (left + right)) / (right - left)
-        current, previous = self._series[-1][piece], np.zeros_like(x)
-        for coefficients in self._series[-2:0:-1]:
-            current, previous = coefficients[piece] + twice * current - previous, current
-        return np.asarray(self._series[0][piece] + twice / 2 * current - previous)
+        series = self._series.take(piece, axis=1)
+        current, previous = series[-1], np.zeros_like(x)
+        for coefficient in series[-2:0:-1]:
+            current, previous = coefficient + twice * current - previous, current
+        return np.asarray(series[0] + twice / 2 * current - previous)
 
     def _fit_cells(self, keys: Complexes) -> None:
         rows = keys.real.astype(np.intp)

@@ -25,7 +25,7 @@ def relative_variance(
     """
 
     first, second = log_moments
-    # The rounding error of log E[Y] matters where Y hardly varies. E[Y − m] splits in the same way, and finds it.
+    # The rounding error in m matters where Y hardly varies. E[Y − m] splits likewise, and measures it.
     slip = sum(expect(order, lambda gap: np.tanh(gap / 2)) for order in (0, 1))
 
     def share(gap: Floats) -> Floats:

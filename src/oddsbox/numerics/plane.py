@@ -27,7 +27,7 @@ FIRST, SECOND, CONTRAST = Axis((1, 0), (0, 1)), Axis((0, 1), (1, 0)), Axis((1, 0
 
 
 class Plane:
-    """Densities given by `log_kernel(rows, x, y)`, with a rough `centre` (row, 2) and `precision` (row, 2, 2).
+    """Densities `log_kernel(rows, x, y)`, with a rough `centre` (row, 2) and `precision` (row, 2, 2).
 
     The rough normal shape only starts the searches for each peak: no result rests on it.
     """

@@ -33,7 +33,7 @@ _WIDE = 12.0
 
 def graded(edges: Floats, anchors: Floats) -> Floats:
     """The edges, with more around each of a row's anchors, where a wide panel would hide a bend."""
-    wide = where_true((np.diff(edges) > _WIDE).any(axis=1))
+    wide = where_true(np.diff(edges).max(axis=1) > _WIDE)
     if not len(wide):
         return edges
     own, rungs = edges[wide], (anchors[wide, :, None] + _LADDER).reshape(len(wide), -1)
@@ -82,7 +82,7 @@ def adapt(
         values, excess = assemble(active, laid_out)
         results = np.empty_like(values) if results is None else results
         results[:, active] = values
-        going = (excess > 1).any(axis=1)
+        going = np.asarray(excess.max(axis=1) > 1)
         if not going.any():
             return results
         if laid_out.shape[2] > MAX_PANELS:

@@ -35,7 +35,8 @@ def crossings(curve: Curve, contrasts: Floats) -> Floats:
     level = contrasts - first_shift + second_shift
     level = level + np.log(-np.expm1(np.logaddexp(0, both) - level))
     root = level + np.log((1 + np.sqrt(1 - 4 * np.exp(both - 2 * level))) / 2)
-    return np.fmax(np.hstack([root - second_knee, first_knee - root]), -np.inf)
+    roots = np.hstack([root - second_knee, first_knee - root])
+    return np.where(np.isnan(roots), -np.inf, roots)
 
 
 def density_along(link: Link, x: Floats, edges: Floats, rates: Floats, integrand: Function) -> Floats:

@@ -48,7 +48,7 @@ class Limit(Posterior):
 
     def mean(self, rows: Rows) -> Floats:
         def of_free(at: Rows) -> Floats:
-            return self.sign[at] * np.abs(self.free.mean(self.place[at], self.end[at] * np.inf))
+            return np.copysign(self.free.mean(self.place[at], self.end[at] * np.inf), self.sign[at])
 
         return self._fill(rows, self.point[rows], of_free)
 
@@ -154,7 +154,7 @@ class Limit(Posterior):
     def _tail(self, rows: Rows, x: Floats, upper: Mask, deep: bool) -> Floats:
         point, free = self.point[rows], self.spread[rows]
         above = np.where(free, self.sign[rows] > 0, (point > x) | ((point == x) & (self.lean > 0)))
-        tail = (above == upper).astype(float)
+        tail = np.where(above == upper, 1.0, 0.0)
         if (inside := free & (self.sign[rows] * x > 0)).any():
             at = rows[inside]
             rising = self.sign[at] != self.end[at]

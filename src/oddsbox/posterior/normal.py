@@ -67,7 +67,7 @@ class NormalModel(TwoGroups):
 
         def log_prior(at: Rows, contrast: Floats) -> Floats:
             # Relative to its value at the start, as a mean of 1e6 would otherwise cost digits.
-            return (start[at] - contrast) * (contrast + start[at] - 2 * mean[at]) / (2 * sd[at] ** 2)
+            return np.asarray((start[at] - contrast) * ((contrast + start[at]) / 2 - mean[at]) / sd[at] ** 2)
 
         def of_contrast(at: Rows, contrast: Floats) -> Floats:
             log_density, told = log_prior(at, contrast), informative[at]

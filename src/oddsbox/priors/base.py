@@ -75,7 +75,7 @@ class PriorSet(ABC):
 class JointSet(PriorSet):
     """Priors for a whole table. The defaults suit a box of hyperparameters about which nothing is proved."""
 
-    # How many posteriors to compute at a time: enough to spread NumPy's overhead, and a second's work at most.
+    # Posteriors to compute at a time: enough to spread NumPy's overhead, and about a second's work at most.
     batch_size: ClassVar[int] = 4096
 
     @abstractmethod
@@ -98,7 +98,7 @@ class JointSet(PriorSet):
         return [Chart.box(list(self.ranges.values()))]
 
     def extreme_charts(self, link: Link, direction: int) -> list[Chart] | None:
-        """Charts that hold a prior above (1) or below (−1) any member in stochastic order; None if unknown."""
+        """Charts that hold a prior stochastically above (1) or below (−1) any member; None if unknown."""
         return None
 
     def vertices(self) -> Floats:

@@ -60,8 +60,8 @@ class NearIgnorance(FlatMargins):
     def describe(self) -> str:
         return (
             "Near-ignorance of the odds ratio: the limit of ever wider normal priors on the log odds ratio "
-            f"whose mean over variance is {in_words(self.ranges['tilt'][:2])}. The priors on the row and column "
-            "effects are flat."
+            f"whose mean over variance is {in_words(self.ranges['tilt'][:2])}. The priors on the row and "
+            "column effects are flat."
         )
 
     def charts(self) -> list[Chart]:

@@ -88,8 +88,8 @@ class LogLinear(JointSet):
         means = ", ".join(f"θ{place} {in_words(mean)}" for place, mean in enumerate(self.mean, 1))
         rows = "; ".join(" ".join(f"{entry:.6g}" for entry in row) for row in self.cov)
         return (
-            "The row effect θ1, the column effect θ2 and θ3, half the log odds ratio, have a trivariate normal "
-            f"prior with means {means}, and covariance matrix ({rows})."
+            "The row effect θ1, the column effect θ2 and θ3, half the log odds ratio, have a trivariate "
+            f"normal prior with means {means}, and covariance matrix ({rows})."
         )
 
     def model(self, counts: Floats) -> Model:
@@ -116,4 +116,4 @@ def _checked_covariance(cov: ArrayLike) -> Floats:
             "cov must be positive definite, with eigenvalues from {:g} to {:g}; ".format(*VARIANCE_LIMITS)
             + f"those of {matrix.tolist()} run from {least:.3g} to {most:.3g}."
         )
-    return (matrix + matrix.T) / 2
+    return np.asarray(matrix + matrix.T) / 2

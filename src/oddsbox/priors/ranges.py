@@ -37,7 +37,7 @@ def checked(name: str, given: Any, least: float, most: float) -> Value:
 
 
 def checked_share(name: str, given: Any) -> Value:
-    """A share of a prior's strength, in [0, 1]. One too small to compute with is refused, not rounded to 0."""
+    """A share of a prior's strength. One too small to compute with is refused, not rounded to 0."""
     value = checked(name, given, 0, 1)
     if any(0 < end < 1e-50 for end in ends_of(value)):
         raise ValueError(f"{name} must be 0 or at least 1e-50; got {given!r}.")

@@ -77,7 +77,8 @@ class CutBox:
         masses = sorted({end for slab in self.slabs() for end in slab})
         points = self.point_at(*np.array(list(itertools.product(masses, (0.0, 1.0), (0.0, 1.0)))).T)
         points = points[((points == self.low) | (points == self.high)).sum(axis=1) >= 3]
-        return points[np.unique(points.round(13), axis=0, return_index=True)[1][::-1]]
+        _, first = np.unique(points.round(13), axis=0, return_index=True)
+        return np.asarray(points[first[::-1]])
 
     def centre(self, held: dict[int, float]) -> Floats:
         """The point with some shares held, where the others share the rest in proportion to their ranges."""

@@ -53,6 +53,6 @@ def as_priors(priors: PriorSet | None) -> PriorSet:
         return Dirichlet(s=2)
     if not isinstance(priors, PriorSet):
         raise TypeError(
-            f"priors must be a set of priors, such as Dirichlet(s=2) or Beta((0.5, 1), (0.5, 1)); got {priors!r}."
+            f"priors must be a set of priors, such as Dirichlet(s=2) or Beta(1, 1); got {priors!r}."
         )
     return priors
