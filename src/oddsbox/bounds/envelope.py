@@ -99,7 +99,7 @@ class Envelope:
             which, point, charts, u = map(np.concatenate, zip(*starts, strict=True))
             objective = _Objective(self, atlas, problems, which, charts)
             tolerance = tolerance_for(losses)[which] + problems.question.noise
-            u, found = descend(objective.loss, u, losses[which, point], tolerance)
+            u, found = descend(objective.loss, which, u, losses[which, point], tolerance)
             yield which, found, objective.hyperparameters(np.arange(len(u)), u)
 
 

@@ -43,6 +43,6 @@ class Members:
     def answers(self, question: Question, *arguments: float) -> Floats:
         """Every member's least and greatest answer (2, member) to one question."""
         count = len(self.values)
-        scores = self.scores(question, np.arange(count), np.tile(np.reshape(arguments, (-1, 1)), count))
+        scores = self.scores(question, np.arange(count), np.outer(arguments, np.ones(count)))
         with np.errstate(over="ignore"):
             return question.value(scores)

@@ -118,7 +118,7 @@ class Tail(Question):
 
     def score(self, posterior: Posterior, rows: Rows, arguments: Floats) -> Floats:
         below, above, _ = posterior.tails(rows, self.measure.to_link(arguments[0]), precise=True)
-        return self.sign * np.asarray(np.log(above) - np.log(below))
+        return np.asarray(self.sign * (np.log(above) - np.log(below)))
 
     def value(self, score: Floats) -> Floats:
         return np.asarray(expit(score))

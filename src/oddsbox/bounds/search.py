@@ -15,11 +15,13 @@ from ..errors import ConvergenceError
 
 STENCIL = 2.0**-9  # a power of two, so that points mirrored in a face coincide
 MIN_RADIUS = 1e-7
-MAX_STEPS = 400
+# A start that still trails after this many steps is creeping towards a limit that another has reached.
+PATIENCE = 60
+MAX_STEPS = 600
 
 
 def to_unit(u: Floats) -> Floats:
-    return np.square(np.sin(np.pi / 2 * _folded(u)))
+    return np.asarray(np.sin(np.pi / 2 * _folded(u)) ** 2)
 
 
 @cache
@@ -52,9 +54,9 @@ def tolerance_for(values: Floats) -> Floats:
 
 
 def descend(
-    objective: Callable[[Rows, Floats], Floats], u: Floats, value: Floats, tolerance: Floats
+    objective: Callable[[Rows, Floats], Floats], problem: Rows, u: Floats, value: Floats, tolerance: Floats
 ) -> tuple[Floats, Floats]:
-    """The local minima, and their values, from each start u (start, axis).
+    """The local minima, and their values, from each start u (start, axis) of each `problem`.
 
     A fine stencil gives a quadratic model, trusted within a radius. Where the model fails, as at a kink
     or a cliff, the stencil widens to the radius and becomes a pattern search.
@@ -62,7 +64,7 @@ def descend(
     u, value, axes = u.copy(), value.copy(), u.shape[1]
     rows, offsets = np.arange(len(u)), _stencil(axes)
     radius, smooth = np.full(len(u), 0.2), np.ones(len(u), dtype=bool)
-    for _ in range(MAX_STEPS):
+    for steps in range(MAX_STEPS):
         if not len(rows):
             return u, value
         here, width = value[rows], np.where(smooth, np.minimum(STENCIL, radius), radius)
@@ -80,6 +82,10 @@ def descend(
         best, moved = values.argmin(axis=1), here - values.min(axis=1) > tolerance[rows]
         u[rows[moved]], value[rows[moved]] = points[moved, best[moved]], values[moved, best[moved]]
         going = (moved | (hopeful & (radius > MIN_RADIUS)) | (width > fine)) & (value[rows] > -np.inf)
+        if steps >= PATIENCE:
+            leading = np.full(problem.max() + 1, np.inf)
+            np.minimum.at(leading, problem, value)
+            going &= value[rows] == leading[problem[rows]]
 
         length, earned = np.abs(step).max(axis=1), moved & (here - tried > 0.25 * promised)
         radius = np.select(

@@ -48,7 +48,8 @@ class Limit(Posterior):
 
     def mean(self, rows: Rows) -> Floats:
         def of_free(at: Rows) -> Floats:
-            return np.copysign(self.free.mean(self.place[at], self.end[at] * np.inf), self.sign[at])
+            distance = self.free.mean(self.place[at], self.end[at] * np.inf)
+            return np.where(self.first_is_free[at], distance, -distance)
 
         return self._fill(rows, self.point[rows], of_free)
 

@@ -90,7 +90,9 @@ class NearIgnorance(FlatMargins):
         from ..posterior.reference import Independent, Risk
 
         a, b, c, d = _shapes(np.array([counts]), self.ranges["tilt"].low)[0].tolist()
-        return Independent(Risk(a, b, 0, 0, "beta"), Risk(c, d, 0, 0, "beta"), measure, digits, lean)
+        return Independent(
+            Risk(a, b, 0, 0, "beta"), Risk(c, d, 0, 0, "beta"), measure, digits, lean, free_limits=True
+        )
 
 
 def _clipped(counts: Floats, tilt: float | Floats) -> Floats:

@@ -116,4 +116,4 @@ def _checked_covariance(cov: ArrayLike) -> Floats:
             "cov must be positive definite, with eigenvalues from {:g} to {:g}; ".format(*VARIANCE_LIMITS)
             + f"those of {matrix.tolist()} run from {least:.3g} to {most:.3g}."
         )
-    return np.asarray(matrix + matrix.T) / 2
+    return np.asarray((matrix + matrix.T) / 2)

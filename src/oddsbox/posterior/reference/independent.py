@@ -23,16 +23,25 @@ class Independent(Distribution):
     """The posterior of `measure` under a Beta or Kumaraswamy prior on each group.
 
     Where a limit has no single value, `lean=1` takes the one in which the effect is greatest, and
-    `lean=-1` least. Andrade's series are used where they are quick, unless `series` is false.
+    `lean=-1` least. Andrade's series are used where they are quick, unless `series` is false. A moment
+    of the form 0·∞ is infinite, but with `free_limits` the lean decides that too.
     """
 
     def __init__(
-        self, first: Risk, second: Risk, measure: str, digits: int = 15, lean: int = 1, *, series: bool = True
+        self,
+        first: Risk,
+        second: Risk,
+        measure: str,
+        digits: int = 15,
+        lean: int = 1,
+        *,
+        series: bool = True,
+        free_limits: bool = False,
     ) -> None:
         super().__init__(measure, digits, first.digits_lost + second.digits_lost)
         if lean not in (1, -1):
             raise ValueError(f"lean must be 1 or -1, not {lean}")
-        self._lean, self._series = lean, series
+        self._lean, self._series, self._free_limits = lean, series, free_limits
         with self._working():
             self._first = Group(first, digits + 3, lean, series)
             self._second = Group(second, digits + 3, -lean, series)
@@ -40,6 +49,8 @@ class Independent(Distribution):
 
     def _moment(self, r: Real) -> Real:
         factors = [group.moment(*powers) for group, powers in zip(self._groups, self._powers(r), strict=True)]
+        if self._free_limits and self._lean * r < 0 and self._atom == -mp.sign(r) * mp.inf:
+            return mp.zero
         return mp.inf if mp.inf in factors else mp.fprod(factors)
 
     def _powers(self, r: Real) -> list[tuple[Real, Real]]:
@@ -53,8 +64,8 @@ class Independent(Distribution):
     def _variance(self) -> Real:
         if not self._is_ratio:
             return mp.fsum(variance for _, variance in self._spreads)
-        if self._moment(2) == mp.inf:
-            return mp.inf
+        if (square := self._moment(2)) in (0, mp.inf):
+            return square
         (mean1, variance1), (mean2, variance2) = (
             (group.moment(*powers), group.power_variance(*powers))
             for group, powers in zip(self._groups, self._powers(1), strict=True)
