@@ -1,6 +1,5 @@
 """How many rows of a batch reached each verdict."""
 
-import numpy as np
 import pandas as pd
 
 from .columns import Layout
@@ -36,4 +35,4 @@ def triage(results: pd.DataFrame, layout: Layout) -> "pd.Series[str]":
     first, _, second, _ = (read_counts(results, layout)[0] == 0).T
     verdicts = results["verdict"].to_numpy(dtype=object, na_value=PROBLEM)
     unobserved = first & (second | (verdicts != LESS)) & (verdicts != PROBLEM)
-    return pd.Series(np.where(unobserved, NO_EVENTS, verdicts), index=results.index, name="verdict")
+    return pd.Series(verdicts, index=results.index, name="verdict", dtype=str).mask(unobserved, NO_EVENTS)

@@ -37,7 +37,8 @@ def test_spellings(text, value):
 def test_other_counts_show_the_decimal_mark():
     assert parse(["1.200", "2,5"], usual=".") == [1200, 2.5]
     assert parse(["1.200", "2.5"]) == [1.2, 2.5]
-    assert parse(["1.200", "1,200"], usual=".") == [1.2, 1200]
+    with pytest.warns(UserWarning, match=r"'1\.200' is ambiguous"):
+        assert parse(["1.200", "1,200"], usual=".") == [1.2, 1200]
 
 
 @pytest.mark.parametrize("cells", [["1.200"], ["1,200", "7"], ["1.200", "2.5", "2,5"]])

@@ -11,6 +11,7 @@ from oddsbox.table import Table
 CLEAN = "study,a,b,c,d\nNA,1,12,3,1200\n007,5,6,7,8\nMuñoz – São,0,1,2,3\n"
 EXPECTED = [["NA", 1, 12, 3, 1200], ["007", 5, 6, 7, 8], ["Muñoz – São", 0, 1, 2, 3]]
 SHEET = [["study", "a", "b", "c", "d"], *EXPECTED]
+GUESSED = pytest.mark.filterwarnings("ignore:the file is not Unicode")
 
 
 @pytest.fixture
@@ -59,11 +60,13 @@ def test_files_as_people_save_them(save, text):
     assert rows(save(text)) == EXPECTED
 
 
+@GUESSED
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"])
 def test_encodings(save, encoding):
     assert rows(save(CLEAN, encoding)) == EXPECTED
 
 
+@GUESSED
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
 @pytest.mark.parametrize("label", ["€", "fée€", "Sørensen", "I²"])
 def test_one_odd_sign_in_a_short_file(save, encoding, label):

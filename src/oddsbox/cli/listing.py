@@ -40,7 +40,7 @@ class Listing:
     def text(self) -> str:
         measure, counts = self.measure, verdict_tally(self.results, self.layout)
         setting = {
-            "Columns: ": str(self.layout),
+            "Events:  ": "{!r} (group 1) against {!r} (group 2)".format(*self.layout.names[::2]),
             "Priors:  ": f"{self.priors}. {self.priors.describe()}",
             "Measure: ": f"{measure.label} ({measure.symbol}), group 1 against group 2, held against "
             f"{self.threshold:.12g} at the {percent(self.question.level)} level",
@@ -58,8 +58,18 @@ class Listing:
             )
         parts.append(self._rows(answered))
         if counts[NO_EVENTS]:
-            parts.append(paragraph("Note: ", _NO_EVENTS_NOTE))
+            parts.append(paragraph("Note: ", self._no_events(counts[NO_EVENTS])))
         return "\n\n".join(parts)
+
+    def _no_events(self, count: int) -> str:
+        a, _, c, _ = read_counts(self.results, self.layout)[0].T
+        neither = np.sum((a == 0) & (c == 0) & self.results["problem"].isna())
+        return (
+            f'"{NO_EVENTS}" (*) counts the rows where neither group had an event ({neither:,}), and those '
+            f'where group 1 had none and the verdict is not "less" ({count - neither:,}). Any hint of an '
+            "excess there comes from the prior. For rare events, scale the set to the base rate with "
+            "--prior beta --mean LOW:HIGH --strength N."
+        )
 
     def _strongest(self, answered: pd.DataFrame) -> pd.DataFrame:
         with np.errstate(divide="ignore"):
@@ -84,7 +94,7 @@ class Listing:
             ("group 1", *map(_FRACTION, a, a + b)),
             ("group 2", *map(_FRACTION, c, c + d)),
             *bounds,
-            ("verdict", *triage(shown, self.layout)),
+            ("verdict", *(shown["verdict"] + np.where(triage(shown, self.layout) == NO_EVENTS, " *", ""))),
         ]
         return in_columns(list(zip(*columns, strict=True)), ">" + "<" * len(labels) + ">><<<")
 
@@ -98,11 +108,6 @@ class Listing:
 
 
 _FRACTION = "{:.12g}/{:.12g}".format
-_NO_EVENTS_NOTE = (
-    f'"{NO_EVENTS}" counts the rows with no events in either group, and those with none in group 1 whose '
-    'verdict is not "less". Any hint of an excess there comes from the prior. For rare events, scale the '
-    "set to the base rate with --prior beta --mean LOW:HIGH --strength N."
-)
 
 
 def _is_wordy(column: "pd.Series[str]") -> bool:

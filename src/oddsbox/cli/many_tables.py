@@ -60,6 +60,7 @@ def answer(
 
 def _destinations(source: str, format: str, out: Path | None) -> tuple[Path | None, Path | None]:
     """The file that takes the results in place of standard output, and the folder for the report."""
+    file: Path | None
     if out is not None and names_a_table(out):
         file, folder = out, None
         if format not in ("text", format_of(out)):

@@ -73,7 +73,7 @@ def clean_exits() -> Iterator[None]:
         say(f"Error: {error}")
         raise typer.Exit(UNCONVERGED) from None
     except (ValueError, TypeError, OSError) as error:
-        say(f"Error: {error}")
+        say(f"Error: {error}".partition("; in Python, ")[0])
         raise typer.Exit(BAD_INPUT) from None
 
 

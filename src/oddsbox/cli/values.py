@@ -34,7 +34,7 @@ def ranges(name: str, text: str, count: int) -> list[Value]:
 def events_and_total(name: str, text: str) -> tuple[float, float]:
     if not (found := re.fullmatch(rf"\s*({_NUMBER})\s*/\s*({_NUMBER})\s*", text)):
         raise ValueError(
-            f"{name} must be events/total in plain digits, such as 54/122 or 2216/29011; got {text.strip()!r}."
+            f"{name} must be events/total in plain digits, such as 54/122; got {text.strip()!r}."
         )
     events, total = (int(part) if part.lstrip("-").isdecimal() else float(part) for part in found.groups())
     return events, total

@@ -32,7 +32,7 @@ def _cluster(address: str) -> Iterator[None]:
     from joblib import parallel_config
 
     try:
-        client = Client(address, timeout=CONNECT_SECONDS)
+        client = Client(address, timeout=CONNECT_SECONDS)  # type: ignore[no-untyped-call, unused-ignore]
     except (OSError, ValueError, TypeError) as error:
         raise ValueError(
             f"No Dask scheduler answers at {address!r}. Give --scheduler the address that `dask scheduler` "

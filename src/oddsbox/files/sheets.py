@@ -82,9 +82,8 @@ def _decode(data: bytes, encoding: str | None) -> str:
     cure = "save it as UTF-8 CSV, xlsx or Parquet, or name its encoding with --encoding"
     if not encoding:
         # All of it, because the only accented name may be in the last row.
-        encoding = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)["encoding"]
-        if encoding is None:
-            raise ValueError(f"the file is not plain text: {cure}")
+        found = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)
+        encoding = found["encoding"] or "utf-8"  # a control character makes a short file look binary
         if encoding.endswith("1252") and not data.isascii():
             warnings.warn(
                 "the file is not Unicode, and was read as Windows-1252: if its letters come out wrong, "
