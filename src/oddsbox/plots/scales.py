@@ -16,6 +16,7 @@ from ..measures import Measure
 from .style import GREY, INK, capital, key
 
 _WIDEST_LOG = 60.0
+_DECADES = ((1, 1.5, 2, 3, 5, 7), (1, 2, 3, 5), (1, 2, 5), (1, 3))  # ticks in a decade, as room allows
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -128,11 +129,9 @@ class _RatioTicks(Locator):
         assert isinstance(self.axis, Axis)
         low, high = sorted(self.axis.get_view_interval())
         decades, most = math.log10(high / low), min(max(self.axis.get_tick_space(), 3), 8)
-        if decades < 0.9:
+        if decades < 0.55:
             return list(MaxNLocator(min(most, 6), steps=[1, 2, 5, 10]).tick_values(low, high))
-        steps = next(
-            (each for each in ((1, 2, 3, 5), (1, 2, 5), (1, 3)) if len(each) * decades <= most), (1,)
-        )
+        steps = next((each for each in _DECADES if len(each) * decades <= most), (1,))
         stride = math.ceil(decades / most)
         powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
         return [float(f"{step}e{power}") for power in powers if power % stride == 0 for step in steps]

@@ -45,7 +45,7 @@ def tornado(
     values = {str(name): column.to_numpy(float, na_value=np.nan) for name, column in frame.items()}
     ax = style.axes(ax)
     label = names.quantity(quantity, result, level, threshold)
-    style.title(ax, result.table, share=0.7)
+    style.title(ax, result.table, share=0.78)
     if frame.empty:
         ax.text(0.5, 0.5, "A single prior: no hyperparameter varies", ha="center", transform=ax.transAxes)
         ax.set_axis_off()
@@ -220,7 +220,7 @@ def _boundary(ax: Axes, x: Floats, y: Floats, chances: Floats, level: float) -> 
     ):
         if verdict in verdicts:
             ax.contourf(x, y, shown, np.clip(ndtri(region), -9, 9), colors="none", hatches=[hatch])
-            ax.contour(x, y, shown, [ndtri(edge)], colors=style.INK, linewidths=2)
+            ax.contour(x, y, shown, [ndtri(edge)], colors=style.INK, linewidths=2, linestyles="-")
             handle = Patch(facecolor="white", edgecolor=style.INK, hatch=hatch * 3, linewidth=1.5)
             entries.append((handle, f"Verdict “{verdict}”, up to the decision boundary"))
     return entries

@@ -89,21 +89,15 @@ def write_batch(
 def _conclusion(tally: "pd.Series[int]", effect: str, cut: float, level: float, is_single: bool) -> str:
     every = "Under this prior" if is_single else "Under every prior in the set"
     greater, less = (f"{tally[name]:,}" if tally[name] else "none" for name in (GREATER, LESS))
-    rest = {
-        INCONCLUSIVE: "is inconclusive",
-        DEPENDS: "depends on the prior",
-        NO_EVENTS: "is set apart, for want of events in the first group,",
-    }
-    others = [f"{words} in {tally[name]:,}" for name, words in rest.items() if tally[name]]
     return (
         f"{every}, at the {percent(level)} level, the {effect} is greater than {cut:.12g} in {greater} of "
         f"the {_tables(tally.sum() - tally[PROBLEM])} analysed, and less in {less}."
-    ) + (f" The verdict {methods.listed(others)}." if others else "")
+    ) + (f" In {tally[DEPENDS]:,} the verdict depends on the prior." if tally[DEPENDS] else "")
 
 
 def data(results: pd.DataFrame, layout: Layout, name: str | None) -> str:
     where = f" in {name}" if name else ""
-    return f"The data{where} have one table a row, and {len(results):,} in all. The counts are, for {layout}."
+    return f"The data{where} have {len(results):,} rows. The counts are, for {layout}."
 
 
 def strongest(
@@ -169,15 +163,22 @@ def problems(results: pd.DataFrame, layout: Layout) -> list[Block]:
 
 
 def row_labels(results: pd.DataFrame, layout: Layout, places: Rows) -> list[str]:
-    """The first of the data's other columns, as few as tell the rows apart, or else the rows' own names."""
-    others = results.loc[:, [name not in (*layout.names, *ADDED_COLUMNS) for name in results.columns]]
-    if not others.shape[1] or results.index.inferred_type == "string":
-        return [name if isinstance(name, str) else f"row {name}" for name in results.index[places]]
-    needed = next((count for count in (1, 2) if not others.iloc[:, :count].duplicated().any()), 3)
-    cells = others.iloc[places, :needed]
+    """The column or two of words that best tell the rows apart, or else the rows' own names."""
+    others = results.drop(columns=[*layout.names, *ADDED_COLUMNS], errors="ignore")
+    columns = list(range(others.shape[1]))
+    others = others.set_axis(columns, axis="columns").astype("string").fillna("")
+    wordy = [
+        place for place in columns if others[place].head(1000).str.contains("[A-Za-z]|[^ -~]").mean() > 0.2
+    ]
+    # Ties go to the earlier column. Only if none has words may numbers, such as a year or a code, serve.
+    best = sorted(wordy or columns[:1], key=lambda place: -others[place].nunique())[:2]
+    if best and others[best[0]].nunique() > 0.75 * len(others):
+        del best[1:]
+    if results.index.inferred_type == "string":
+        best = []
     return [
-        ", ".join(str(cell) for cell in row if pd.notna(cell) and cell != "") or f"row {name}"
-        for name, *row in cells.itertuples()
+        ", ".join(filter(None, cells)) or (name if isinstance(name, str) else f"row {name}")
+        for name, *cells in others[sorted(best)].iloc[places].itertuples()
     ]
 
 

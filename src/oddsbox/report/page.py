@@ -3,8 +3,8 @@
 import base64
 import io
 import warnings
-from collections.abc import Sequence
-from contextlib import ExitStack
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -19,6 +19,10 @@ from ..files import atomic_path, frame_to_text
 
 # No dates or random identifiers, so that a rerun gives the same bytes; and text that a journal can edit.
 _FORMATS: dict[str, dict[str, None]] = {"svg": {"Date": None}, "png": {}, "pdf": {"CreationDate": None}}
+_NO_GLYPH = (
+    "The figures' font lacks some characters of the labels, which show as boxes in the PNG and PDF files. "
+    "Use the SVG files, or set font.family in your matplotlibrc."
+)
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("oddsbox.report"),
     autoescape=True,
@@ -102,11 +106,24 @@ class Report:
     def write(self, folder: str | Path) -> list[Path]:
         """Write the tables, the figures and the page. No file is replaced until all are ready."""
         files = {f"{name}.csv": frame_to_text(frame, "csv").encode() for name, frame in self.tables.items()}
-        for blocks in self.sections.values():
-            for block in blocks:
-                files |= block.files() if isinstance(block, Picture) else {}
+        with _warning_once():
+            for blocks in self.sections.values():
+                for block in blocks:
+                    files |= block.files() if isinstance(block, Picture) else {}
         files["report.html"] = self.html().encode()
         with ExitStack() as staged:
             for name, data in files.items():
                 staged.enter_context(atomic_path(Path(folder, name))).write_bytes(data)
         return [Path(folder, name) for name in files]
+
+
+@contextmanager
+def _warning_once() -> Iterator[None]:
+    """Matplotlib warns of every missing character in every file, and does not give the cure."""
+    with warnings.catch_warnings(record=True) as caught:
+        yield
+    texts = ((str(each.message), each.category) for each in caught)
+    for text, category in dict.fromkeys(
+        (_NO_GLYPH if "Glyph" in text else text, kind) for text, kind in texts
+    ):
+        warnings.warn(text, category, stacklevel=4)

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from .. import plots, prose
+from ..columns import Layout
 from ..measures import Measure
 from ..plots import style
 from ..plots.names import signs
@@ -10,8 +11,9 @@ from ..report import many_tables, methods, parts
 from ..report.page import Block, Grid, Picture, Report, Text
 from ..rounding import percent
 from ..table import Table
-from ..tally import verdict_tally
+from ..tally import PROBLEM, triage, verdict_tally
 from ..tipping import tipping_point
+from ..verdicts import GREATER, LESS
 from .cases import Case, agreement, questions
 from .data import Tables
 from .plan import Plan
@@ -82,6 +84,7 @@ def _many_tables(plan: Plan, every: list[Case], data: Tables, priors: Grid) -> S
         caption = (
             f"{heading}, first group against second, at the {percent(level)} level: the tables by verdict."
         )
+        sections["Verdict"].append(Text(_concord(cases, layout, level), "verdict"))
         sections["Verdict"].append(
             Grid(caption, ["Priors", *map(style.capital, tallies.index)], rows, range(1, 7))
         )
@@ -99,6 +102,17 @@ def _many_tables(plan: Plan, every: list[Case], data: Tables, priors: Grid) -> S
                 *many_tables.problems(case.results, layout),
             ]
     return sections
+
+
+def _concord(cases: list[Case], layout: Layout, level: float) -> str:
+    verdicts = pd.DataFrame({case.name: triage(case.results, layout) for case in cases})
+    agreed = (verdicts.isin([name]).all(axis=1).sum() for name in (GREATER, LESS))
+    greater, less = (f"{count:,}" if count else "none" for count in agreed)
+    return (
+        f"Under every prior of every set, at the {percent(level)} level, the {cases[0].measure.label} of the "
+        f"first group against the second is greater than {cases[0].threshold:.12g} in {greater} of the "
+        f"{verdicts.ne(PROBLEM).any(axis=1).sum():,} tables analysed, and less in {less}."
+    )
 
 
 def _methods(plan: Plan, every: list[Case]) -> list[str]:
