@@ -1,5 +1,6 @@
 """Where the work runs: in processes on this machine, or on a Dask cluster."""
 
+import logging
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
@@ -19,7 +20,7 @@ def working(workers: Workers) -> Iterator[int | None]:
     if workers.scheduler is None:
         yield workers.jobs
         return
-    with _cluster(workers.scheduler):
+    with _without_error_logs(), _cluster(workers.scheduler):
         yield None
 
 
@@ -52,3 +53,13 @@ def _cluster(address: str) -> Iterator[None]:
             raise ValueError(
                 f"The cluster at {address} dropped the work: restart it, and run again."
             ) from error
+
+
+@contextmanager
+def _without_error_logs() -> Iterator[None]:
+    """Dask logs tracebacks for a lost connection, which we report in one line."""
+    logging.disable(logging.ERROR)
+    try:
+        yield
+    finally:
+        logging.disable(logging.NOTSET)
