@@ -15,6 +15,11 @@ lint: $(VENV)/.installed-lint
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
+studies: $(VENV)/.installed
+	for study in andrade extreme_points normal_priors independence trials error_rates; do \
+		$(BIN)/python studies/$$study.py || exit; \
+	done
+
 $(VENV)/.installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install -q -e .
