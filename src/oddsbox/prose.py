@@ -41,7 +41,8 @@ def conclusion(result: Analysis, threshold: float | None = None, level: float = 
     """The verdict as a sentence that names the groups and the event."""
     measure, (first, second) = result.measure, result.table.groups
     cut, verdict = arguments.threshold_for(measure, threshold), result.verdict(threshold, level)
-    effect = f"the {measure.label} for {result.table.event}, {first} against {second},"
+    event = "the event" if result.table.event == "event" else result.table.event
+    effect = f"the {measure.label} for {event}, {first} against {second},"
     every = "Under this prior" if result.priors.is_single else "Under every prior in the set"
     if verdict == DEPENDS:
         chance = result.probability(cut)
@@ -77,7 +78,7 @@ def notes(result: Analysis) -> list[str]:
         ("lower", "upper"), (median.lower, median.upper), measure.support, (falls, rises), strict=True
     )
     sentences = [
-        _unbounded(f"The {side} bounds are {end:g}", _cells(table, cells, at_most=0))
+        _unbounded(f"The {side} bounds are {'infinite' if end else 0}", _cells(table, cells, at_most=0))
         for side, bound, end, cells in sides
         if bound == end and math.isinf(measure.link.span)
     ]

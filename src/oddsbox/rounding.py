@@ -14,7 +14,7 @@ def rounded(value: float, side: int, digits: int = DIGITS) -> str:
     exact = Decimal(f"{value:.14g}" if abs(value) < 1 - 1e-13 or abs(value) > 1 else repr(float(value)))
     short = Context(prec=digits, rounding=ROUND_CEILING if side > 0 else ROUND_FLOOR).plus(exact)
     plain = -5 < short.adjusted() < 7
-    return format(short.normalize(), "f" if plain else "e")
+    return format(short.normalize() if short == exact else short, "f" if plain else "e")
 
 
 def span(lower: float, upper: float, digits: int = DIGITS) -> str:

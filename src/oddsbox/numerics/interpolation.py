@@ -58,7 +58,10 @@ class Interpolant:
             middle = (left + right) / 2
             values = self.function(rows, middle + _NODES[:, None] * (right - left) / 2)
             series = _TO_SERIES @ values
-            good = np.abs(series[-2:]).max(axis=0) <= TOLERANCE + 1e-13 * np.abs(values).min(axis=0)
+            # Rounding blurs the values, and the points too, which tells where the function is steep.
+            slope = 2 * np.abs(series[1]) / (right - left)
+            noise = 1e-13 * np.abs(values).min(axis=0) + 1e-15 * (1 + np.abs(middle)) * slope
+            good = np.abs(series[-2:]).max(axis=0) <= TOLERANCE + noise
             self._store(rows[good] + 1j * left[good], right[good], series[:, good])
             if good.all():
                 return

@@ -7,6 +7,8 @@ from ..links import Curve, Link
 from ..numerics.quadrature import between, graded, integrate
 from ..numerics.roots import Function
 
+STRAIGHT = 1e7
+
 
 def trace(curve: Curve, rows: Rows, v: Floats) -> tuple[Floats, Floats, Floats, Floats]:
     """z₁, log dz₁/dv, z₂ and log dz₂/dv."""
@@ -46,12 +48,18 @@ def density_along(link: Link, x: Floats, edges: Floats, rates: Floats, integrand
     there at the `rates` (corner, row), and a finite end of the link takes 1 off the rate, so the
     integral may be infinite, or gather far beyond the edges.
     """
-    rates = np.where(x == 0, rates - np.isfinite(link.ends)[:, None], np.inf)
+    singular = (x == 0) & np.isfinite(link.ends)[:, None]
+    rates = np.where(singular, rates - 1, np.inf)
     infinite = (rates <= 0).any(axis=0)
-    left, right = np.array([3, 12, 30]) / np.where(infinite, np.inf, rates)[:, :, None]
-    edges = np.sort(np.hstack([edges[:, :1] - left, edges, edges[:, -1:] + right]))
-    edges[infinite] = 0
-    return np.where(infinite, np.inf, integrate(lambda rows, v: integrand(rows, v)[None], edges)[0])
+    rates[:, infinite], edges = np.inf, np.where(infinite[:, None], 0, edges)
+    left, right = np.array([3, 12, 30]) / rates[:, :, None]
+    edges = np.hstack([edges[:, :1] - left, edges, edges[:, -1:] + right])
+    # Further out the logs are too large to cancel cleanly, and the integrand is exactly exponential.
+    edges = between(edges, *np.where(singular, [[-STRAIGHT], [STRAIGHT]], [[-np.inf], [np.inf]]))
+    density = integrate(lambda rows, v: integrand(rows, v)[None], edges)[0]
+    if len(rows := np.flatnonzero(singular.any(axis=0))):
+        density[rows] += (integrand(rows, edges[rows][:, [0, -1]].T) / rates[:, rows]).sum(axis=0)
+    return np.where(infinite, np.inf, density)
 
 
 def _soft_maximum(knee: Floats, v: Floats) -> Floats:

@@ -41,6 +41,7 @@ class Independent(Distribution):
         super().__init__(measure, digits, first.digits_lost + second.digits_lost)
         if lean not in (1, -1):
             raise ValueError(f"lean must be 1 or -1, not {lean}")
+        self._measure_name = measure
         self._lean, self._series, self._free_limits = lean, series, free_limits
         with self._working():
             self._first = Group(first, digits + 3, lean, series)
@@ -62,6 +63,19 @@ class Independent(Distribution):
         return self._difference(*(mean for mean, _ in self._spreads))
 
     def _variance(self) -> Real:
+        risks = self._first.risk, self._second.risk
+        own = self._variance_at_lean()
+        if self._lean < 0 or own == mp.inf or all(any(risk.rates) for risk in risks):
+            return own
+        # A risk that can tend to either end can also tend to any mixture of the two.
+        other = Independent(*risks, self._measure_name, self.digits, -1)
+        least, gap = other.variance(), (self.mean() - other.mean()) ** 2
+        if least == mp.inf:
+            return least
+        weight = min(1, max(0, (1 + (own - least) / gap) / 2))
+        return weight * own + (1 - weight) * least + weight * (1 - weight) * gap
+
+    def _variance_at_lean(self) -> Real:
         if not self._is_ratio:
             return mp.fsum(variance for _, variance in self._spreads)
         if (square := self._moment(2)) in (0, mp.inf):

@@ -1,0 +1,30 @@
+import dataclasses
+
+import pytest
+
+import oddsbox as ob
+
+
+@pytest.mark.parametrize(
+    ("counts", "priors", "measure"),
+    [
+        ((54, 68, 14, 51), ob.Kumaraswamy((0.5, 2), (0.5, 2)), "or"),
+        ((0, 0, 2, 2), ob.Dirichlet(1), "rd"),
+        ((0, 0, 1, 0), ob.NearIgnorance(1.5), "or"),
+    ],
+)
+def test_both_routes_agree(counts, priors, measure):
+    checks = ob.analyze(ob.Table(*counts), priors, measure).verify(digits=9)
+    assert checks["check"].value_counts().to_dict() == {"mpmath": 12, "interior": 12}
+    assert checks["agrees"].all()
+
+
+def test_a_bound_that_is_too_narrow_is_caught(monkeypatch):
+    result = ob.analyze(ob.Table(5, 4, 3, 6), ob.Beta((1, 2), (1, 2)), "log_or")
+    true = result.mean()
+    monkeypatch.setattr(result, "mean", lambda: dataclasses.replace(true, upper=true.lower + 0.1))
+    failed = result.verify(digits=9).query("not agrees")
+    assert failed[["quantity", "side", "check"]].to_numpy().tolist() == [
+        ["mean", "upper", "mpmath"],
+        ["mean", "upper", "interior"],
+    ]
