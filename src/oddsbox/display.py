@@ -1,20 +1,21 @@
-"""An analysis as plain text for a terminal, and as HTML for a notebook."""
+"""An analysis as plain text for a terminal, and as HTML for a notebook. Nothing here reads markup."""
 
 import html
 import textwrap
+from collections.abc import Sequence
+
+from rich.cells import cell_len
 
 from . import prose
 from .analysis import Analysis
 from .rounding import rounded
 
-WIDTH = 100
-HEADINGS = ("quantity", "lower", "upper", "method")
+_WIDTH = 100
+_HEADINGS = ("quantity", "lower", "upper", "method")
 
 
-def shown_rows(
-    result: Analysis, level: float = 0.95, threshold: float | None = None
-) -> list[tuple[str, ...]]:
-    """The summary under HEADINGS, with the bounds rounded outwards."""
+def _rows(result: Analysis, level: float = 0.95, threshold: float | None = None) -> list[tuple[str, ...]]:
+    """The summary under its headings, with the bounds rounded outwards."""
     names = prose.quantity_names(result.measure, level, threshold)
     rows = {
         names[quantity]: (rounded(bounds.lower, -1), rounded(bounds.upper, 1), bounds.method)
@@ -24,16 +25,11 @@ def shown_rows(
 
 
 def as_text(result: Analysis, level: float = 0.95, threshold: float | None = None) -> str:
-    setting = [_wrapped(text, f"{name + ':':<9}") for name, text in prose.setting(result).items()]
-    rows = [HEADINGS, *shown_rows(result, level, threshold)]
-    widths = [max(len(row[column]) for row in rows) for column in range(3)]
-    table = [
-        f"{name:<{widths[0]}}  {low:>{widths[1]}}  {high:>{widths[2]}}  {how}"
-        for name, low, high, how in rows
-    ]
-    verdict = _wrapped(prose.conclusion(result, threshold, level), "Verdict: ")
-    notes = [_wrapped(note, "Note: ") for note in prose.notes(result)]
-    return "\n\n".join(["\n".join(setting), verdict, "\n".join(table), *notes])
+    setting = [paragraph(f"{name + ':':<9}", text) for name, text in prose.setting(result).items()]
+    verdict = paragraph("Verdict: ", prose.conclusion(result, threshold, level))
+    table = in_columns([_HEADINGS, *_rows(result, level, threshold)], "<>><")
+    notes = [paragraph("Note: ", note) for note in prose.notes(result)]
+    return "\n\n".join(["\n".join(setting), verdict, table, *notes])
 
 
 def as_html(result: Analysis) -> str:
@@ -43,12 +39,12 @@ def as_html(result: Analysis) -> str:
     setting = "<br>".join(
         f"<b>{name}:</b> {html.escape(text)}" for name, text in prose.setting(result).items()
     )
-    body = "".join(row("td", cells) for cells in shown_rows(result))
+    body = "".join(row("td", cells) for cells in _rows(result))
     notes = "".join(f"<p>{html.escape(note)}</p>" for note in prose.notes(result))
     # The classes stop a notebook from reading two dollar signs in a label as mathematics.
     return (
         f'<div class="tex2jax_ignore mathjax_ignore"><p><b>{html.escape(prose.conclusion(result))}</b></p>'
-        f"<p>{setting}</p><table><thead>{row('th', HEADINGS)}</thead>"
+        f"<p>{setting}</p><table><thead>{row('th', _HEADINGS)}</thead>"
         f"<tbody>{body}</tbody></table>{notes}</div>"
     )
 
@@ -58,12 +54,26 @@ def printable(text: str) -> str:
     return "".join(each if each.isprintable() or each == "\xa0" else ascii(each)[1:-1] for each in text)
 
 
-def _wrapped(text: str, label: str) -> str:
+def in_columns(rows: Sequence[Sequence[str]], alignment: str) -> str:
+    """Rows of cells, with each column set to the left ("<") or to the right (">")."""
+    cells = [[printable(cell) for cell in row] for row in rows]
+    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+
+    def padded(cell: str, width: int, side: str) -> str:
+        space = " " * (width - cell_len(cell))
+        return cell + space if side == "<" else space + cell
+
+    return "\n".join("  ".join(map(padded, row, widths, alignment)).rstrip() for row in cells)
+
+
+def paragraph(label: str, text: str) -> str:
+    """Wrapped text that hangs from its label."""
+    label = printable(label)
     return textwrap.fill(
         printable(text),
-        WIDTH,
+        _WIDTH,
         initial_indent=label,
-        subsequent_indent=" " * len(label),
+        subsequent_indent=" " * cell_len(label),
         break_long_words=False,
         break_on_hyphens=False,
     )

@@ -8,6 +8,7 @@ from .bounds.answer import Bounds
 from .measures import Measure
 from .rounding import percent, rounded, span
 from .table import Table
+from .tipping import TippingPoint
 from .verdicts import DEPENDS, GREATER, INCONCLUSIVE
 
 _NO_EMPTY_CELL = "the set holds priors that cancel a cell's whole count, or very nearly"
@@ -63,9 +64,37 @@ def _at_least(wrong: Bounds) -> str:
     return f"at least {rounded(1 - wrong.upper, -1, max(3, 1 - math.floor(math.log10(wrong.upper))))}"
 
 
-def interval_sentence(result: Analysis, level: float = 0.95) -> str:
-    interval = result.interval(level)
-    return f"The robust {percent(level)} interval is {span(interval.lower, interval.upper, 3)}."
+def tipping(point: TippingPoint, table: Table) -> str:
+    """The tipping point of the imprecise Dirichlet model."""
+    verdict = f"the verdict “{point.verdict}”"
+    if not point.value:
+        return f"There is no tipping point: even the weakest imprecise Dirichlet model gives {verdict}."
+    if point.prior is None:
+        return f"No Dirichlet prior worth up to {point.within[1]:g} observations overturns {verdict}."
+    added = [
+        f"{share * point.value:.6g} {'non-events' if cell % 2 else 'events'} to {table.groups[cell // 2]}"
+        for cell, share in enumerate(point.prior.hyperparameters[1:])
+        if share > 0
+    ]
+    return (
+        f"The tipping point is a prior strength of {point.value:.6g} pseudo-observations: every weaker "
+        f"Dirichlet prior gives {verdict}. The prior that overturns it adds {' and '.join(added)}."
+    )
+
+
+def tipping_weight(point: TippingPoint) -> str:
+    """The tipping point over a growing range of weights for historical data."""
+    verdict, (low, high) = f"the verdict “{point.verdict}”", point.within
+    if not point.value:
+        return (
+            f"There is no tipping point: the least weight for the historical data, {low:g}, gives {verdict}."
+        )
+    if point.prior is None:
+        return f"No weight from {low:g} to {high:g} for the historical data overturns {verdict}."
+    return (
+        f"The tipping point is a weight of {point.value:.6g} for the historical data: every weight from "
+        f"{low:g} up to it gives {verdict}."
+    )
 
 
 def notes(result: Analysis) -> list[str]:

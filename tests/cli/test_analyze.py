@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from scipy.stats import fisher_exact
+from scipy.stats import beta, fisher_exact
 
 import oddsbox as ob
 from oddsbox.priors.specs import from_spec
@@ -56,7 +56,18 @@ def test_the_question(oddsbox):
 def test_the_tipping_point_on_request(oddsbox):
     found = oddsbox(f"{MAMMOGRAPHY} --tipping-point --format json").json()
     assert found["tipping_point"]["value"] == pytest.approx(8.236038, abs=1e-6)
-    assert "no conclusion to overturn" in " ".join(oddsbox("analyze 5/10 5/10").out.split())
+    assert "There is no tipping point" in oddsbox("analyze 5/10 5/10").out
+
+
+def test_the_tipping_point_of_borrowing(oddsbox):
+    line = "analyze 27/295 52/307 --prior history --history 24/300 --history-group second --weight"
+    found = oddsbox(f"{line} 0:1 --format json").json()["tipping_point"]
+    weight = found["value"]
+    treated, control = beta(28, 269), beta(53 + 24 * weight, 256 + 276 * weight)
+    assert control.expect(treated.sf) == pytest.approx(0.025, abs=1e-8)
+    assert f"a weight of {weight:.6g}" in found["text"]
+    assert "No weight from 0.1 to 0.2" in oddsbox(f"{line} 0.1:0.2").out
+    assert "the least weight for the historical data, 0.9," in oddsbox(f"{line} 0.9:1").out
 
 
 def test_csv(oddsbox):

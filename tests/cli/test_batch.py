@@ -22,6 +22,7 @@ def test_text(oddsbox):
     lines = [" ".join(line.split()) for line in run.out.splitlines()]
     assert {"greater 1", "less 1", "depends on prior 0", "no events observed 1", "problem 1"} <= set(lines)
     assert any(line.startswith("3 [red]\\x1b 27/295 52/307") and line.endswith("less") for line in lines)
+    assert any(line.startswith("5 quiet") and line.endswith("no events observed") for line in lines)
     assert "events from 'ai', total from 'n1i'" in run.err
     assert "1 of 4 rows had a problem:\n  row 4: 'ai' is missing" in run.err
     assert run.status == 0
@@ -65,10 +66,11 @@ def test_a_sheet(oddsbox):
     assert oddsbox(f"{line} --sheet stroke").json()[0]["mean_lower"] == pytest.approx(MEANS[0])
 
 
-def test_guesses_about_the_file_are_warnings(oddsbox):
+def test_a_doubtful_count_stops_the_run(oddsbox):
     Path("old.csv").write_bytes("study,a,b,c,d\nKrál,1,1.200,3,4\n".encode("cp1250"))
-    messages = oddsbox("batch old.csv").err
-    assert "Warning: the file is not Unicode" in messages and "Warning: row 2, column 'b'" in messages
+    assert "row 2, column 'b'" in oddsbox("batch old.csv").refusal()
+    [row] = oddsbox("batch old.csv --decimal , --format json").json()
+    assert (row["study"], row["b"]) == ("Král", 1200)
 
 
 def test_a_long_file_shows_its_strongest_rows(oddsbox):

@@ -1,5 +1,7 @@
 """The commands that write folders."""
 
+import html
+import re
 from pathlib import Path
 
 import pandas as pd
@@ -27,3 +29,28 @@ def test_batch(oddsbox):
 def test_run(oddsbox):
     assert "verdict" in oddsbox(f"run '{STUDY}' --format json").json()[0]
     assert "absent.toml" in oddsbox("run absent.toml").refusal()
+
+
+@pytest.mark.parametrize(
+    ("name", "line"),
+    [
+        ("results.csv", "batch results.csv --out ."),
+        ("results.csv", "batch results.csv --out results.csv"),
+        ("verdicts.csv", "batch verdicts.csv --out ."),
+        ("results.xlsx", "batch results.xlsx --out . --format xlsx"),
+        ("summary.csv", "analyze --data summary.csv --group a --outcome b --event 1 --reference 1 --out ."),
+    ],
+)
+def test_the_input_is_never_overwritten(oddsbox, name, line):
+    data = "a,b,c,d\n1,1,3,4\n2,2,3,4\n"
+    Path(name).write_text(data)
+    assert "would overwrite" in oddsbox(f"{line} {UNIFORM}").refusal()
+    assert [path.read_text() for path in Path().iterdir()] == [data]
+
+
+def test_the_printed_code_reads_the_file_as_the_command_did(oddsbox):
+    Path("trials.csv").write_text("a;b;c;d\n1.200;68;14;51\n")
+    assert oddsbox("batch trials.csv --decimal , --out folder").status == 0
+    page, names = Path("folder/report.html").read_text(encoding="utf-8"), {}
+    exec(html.unescape(re.search("<pre>(.*)</pre>", page, re.DOTALL)[1]), names)
+    assert names["frame"]["a"].tolist() == [1200]

@@ -6,8 +6,8 @@ import pytest
 from oddsbox.files.cells import as_label, parse_counts
 
 
-def parse(cells, decimal=None, usual=None):
-    return parse_counts(pd.DataFrame({"a": cells}), decimal, usual)["a"].tolist()
+def parse(cells, decimal=None, has_commas=False):
+    return parse_counts(pd.DataFrame({"a": cells}), decimal, has_commas)["a"].tolist()
 
 
 @pytest.mark.parametrize(
@@ -35,10 +35,15 @@ def test_spellings(text, value):
 
 
 def test_other_counts_show_the_decimal_mark():
-    assert parse(["1.200", "2,5"], usual=".") == [1200, 2.5]
+    assert parse(["1.200", "2,5"], has_commas=True) == [1200, 2.5]
     assert parse(["1.200", "2.5"]) == [1.2, 2.5]
-    with pytest.warns(UserWarning, match=r"'1\.200' is ambiguous"):
-        assert parse(["1.200", "1,200"], usual=".") == [1.2, 1200]
+
+
+def test_between_commas_only_a_point_is_in_doubt():
+    assert parse(["1,200"], has_commas=True) == [1200]
+    assert parse(["1.200"], ".", has_commas=True) == [1.2]
+    with pytest.raises(ValueError, match=r"row 1, .*'1\.200' is ambiguous"):
+        parse(["1,200", "1.200"], has_commas=True)
 
 
 @pytest.mark.parametrize("cells", [["1.200"], ["1,200", "7"], ["1.200", "2.5", "2,5"]])

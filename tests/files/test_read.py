@@ -5,7 +5,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from oddsbox.files import read_frame, read_records, read_tables
+from oddsbox.files import read_records, read_tables
 from oddsbox.table import Table
 
 CLEAN = "study,a,b,c,d\nNA,1,12,3,1200\n007,5,6,7,8\nMuñoz – São,0,1,2,3\n"
@@ -73,8 +73,14 @@ def test_one_odd_sign_in_a_short_file(save, encoding, label):
     assert rows(save(f"s,a,b,c,d\n{label},1,2,3,4\n", encoding)) == [[label, 1, 2, 3, 4]]
 
 
-def test_a_named_encoding(save):
-    assert rows(save("id,a,b,c,d\nИванов,1,2,3,4", "cp1251"), encoding="cp1251") == [["Иванов", 1, 2, 3, 4]]
+@pytest.mark.parametrize(
+    ("label", "encoding"), [("Иванов", "cp1251"), ("Dvořák", "cp1250"), ("山田", "cp932")]
+)
+def test_another_code_page_must_be_named(save, label, encoding):
+    path = save(f"study,a,b,c,d\n{label},1,2,3,4\n", encoding)
+    with pytest.raises(ValueError, match=r"in doubt\. Give --encoding"):
+        read_tables(path)
+    assert rows(path, encoding=encoding) == [[label, 1, 2, 3, 4]]
 
 
 def test_standard_input(monkeypatch):
@@ -84,7 +90,7 @@ def test_standard_input(monkeypatch):
 
 def test_rows_keep_their_numbers_and_columns_get_names(save):
     path = save("Title\n\n,a,b,c,d,note,note\nx,1,2,3,4\n\ny,5,6,7,8,p,q\n")
-    assert read_frame(path)["a"].to_dict() == {4: "1", 6: "5"}
+    assert read_tables(path)[0]["a"].to_dict() == {4: 1, 6: 5}
     assert list(read_tables(path)[0]) == ["column 1", "a", "b", "c", "d", "note", "note (2)"]
 
 
@@ -141,7 +147,7 @@ def test_refusals(save, text, cause):
 
 def test_a_missing_file(tmp_path):
     with pytest.raises(ValueError, match=r"cannot read .*absent\.csv"):
-        read_frame(tmp_path / "absent.csv")
+        read_tables(tmp_path / "absent.csv")
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,6 @@ import pytest
 import oddsbox as ob
 from oddsbox.columns import find_columns
 from oddsbox.report import methods, write_batch
-from oddsbox.report.many_tables import row_labels
 
 
 def page_of(rows, folder, priors=None):
@@ -43,17 +42,3 @@ def test_a_batchs_methods_are_those_of_one_table(measure, threshold):
         result.quantities(0.95, threshold),
     )
     assert routes == {name: found[name].method for name in routes}
-
-
-@pytest.mark.parametrize(
-    ("labels", "expected"),
-    [
-        ({}, ["row 0", "row 1", "row 2"]),
-        ({"outcome": [1, 1, 1], "kind": list("xxy"), "name": list("pqr")}, ["p", "q", "r"]),
-        ({"drug": list("xxy"), "event": ["p", "q", "q"]}, ["x, p", "x, q", "y, q"]),
-        ({"year": [1984, None, 1995.5]}, ["1984.0", "row 1", "1995.5"]),
-    ],
-)
-def test_rows_are_named_by_the_columns_that_tell_them_apart(labels, expected):
-    frame = pd.DataFrame(labels | dict.fromkeys("abcd", (1, 2, 3)))
-    assert row_labels(frame, find_columns(frame), [0, 1, 2]) == expected

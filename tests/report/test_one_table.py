@@ -27,7 +27,7 @@ def test_files(written):
     for name in ("pbox", "densities", "tornado", "contour", "strength"):
         for suffix, start in (("png", b"\x89PNG"), ("svg", b"<?xml"), ("pdf", b"%PDF")):
             assert written[f"{name}.{suffix}"].read_bytes().startswith(start)
-    assert set(written["report.html"].parent.iterdir()) == set(written.values())
+    assert set(written["report.html"].parent.glob("[!.]*")) == set(written.values())
 
 
 def test_page(written):
@@ -35,7 +35,7 @@ def test_page(written):
     assert re.findall("<h2>(.*)</h2>", page)[0] == "Verdict"
     assert "<b>A&B" not in page
     assert all(link.startswith("data:") for link in re.findall('(?:src|href)="([^"]*)', page))
-    for words in ("$5% v $10%, <b>A&B</b> against =1+1", "1.32 to 6.27", "adds 8.236 events to =1+1"):
+    for words in ("$5% v $10%, <b>A&B</b> against =1+1", "1.32 to 6.27", "adds 8.23604 events to =1+1"):
         assert words in html.unescape(page)
 
 
@@ -62,6 +62,7 @@ def test_zero_cell():
             ["multinomial", "median, interval and variance were found", "are limits"],
             [],
         ),
+        (ob.Arms(ob.Beta(1, 1), ob.Beta.from_history(9, 50, (0, 1))), "or", ["least weight"], ["Dirichlet"]),
         (ob.Beta(1, 1), "rr", ["one prior", "risk ratio", "90% credible"], ["search", "proved", "robust"]),
     ],
 )
@@ -86,5 +87,5 @@ def test_one_blocked_file_replaces_nothing(tmp_path):
     (tmp_path / "summary.csv").write_text("earlier")
     (tmp_path / "report.html").mkdir()
     with pytest.raises(ValueError, match="cannot write"):
-        Report("", "", {}, {"summary": pd.DataFrame({"a": [1]})}).write(tmp_path)
+        Report("", "", {}, {"summary.csv": pd.DataFrame({"a": [1]})}).write(tmp_path)
     assert (tmp_path / "summary.csv").read_text() == "earlier"

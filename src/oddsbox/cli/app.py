@@ -75,7 +75,8 @@ def analyze(
         bool, typer.Option("--verify", help="Check the bounds with mpmath; exit 1 if it disagrees.")
     ] = False,
     tipping: Annotated[
-        bool, typer.Option("--tipping-point", help="Find the tipping point, as the default set always does.")
+        bool,
+        typer.Option("--tipping-point", help="Find the tipping point, as the default set and history do."),
     ] = False,
     question: Question,
     priors: PriorOptions,
@@ -99,7 +100,9 @@ def analyze(
 
         chosen = priors_from(priors)
         table = one_table.table_from(counts or [], groups, event, records, reading)
-        agreed = one_table.answer(table, chosen, question, format, out, workers, verify, tipping)
+        agreed = one_table.answer(
+            table, chosen, question, format, out, records.data, workers, verify, tipping
+        )
     if not agreed:
         raise typer.Exit(DISAGREED)
 

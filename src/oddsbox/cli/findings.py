@@ -7,10 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 from .. import __version__, display, prose
 from ..analysis import Analysis
+from ..context.tipping import Tipping
+from ..display import in_columns, paragraph
 from ..priors.base import PriorSet
-from ..rounding import rounded
-from ..tipping import TippingPoint
-from .layout import in_columns, paragraph
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -21,7 +20,7 @@ class Findings:
     result: Analysis
     level: float
     threshold: float
-    tipping: TippingPoint | None
+    tipping: Tipping | None
     checks: "pd.DataFrame | None"
 
     @property
@@ -31,7 +30,7 @@ class Findings:
     def text(self) -> str:
         parts = [display.as_text(self.result, self.level, self.threshold)]
         if self.tipping is not None:
-            parts.append(paragraph("Tipping point: ", _tipping_sentence(self.tipping)))
+            parts.append(paragraph("", self.tipping.sentence))
         return "\n\n".join(parts + self._verification())
 
     def remarks(self) -> str:
@@ -46,7 +45,7 @@ class Findings:
         for name in ("lower_prior", "upper_prior"):
             summary[name] = summary[name].map(repr)  # with every digit, to reproduce the bound
         about = {"group1": table.groups[0], "group2": table.groups[1], "event": table.event}
-        tipping = {} if self.tipping is None else {"tipping_point": self.tipping.value}
+        tipping = {} if self.tipping is None else {"tipping_point": self.tipping.point.value}
         return frame_to_text(summary.assign(**about, **self._question(), **tipping), "csv")
 
     def json(self) -> str:
@@ -59,7 +58,7 @@ class Findings:
             "conclusion": prose.conclusion(self.result, self.threshold, self.level),
             "quantities": {name: vars(bounds) for name, bounds in quantities.items()},
             "notes": prose.notes(self.result),
-            "tipping_point": self.tipping and vars(self.tipping),
+            "tipping_point": self.tipping and vars(self.tipping.point) | {"text": self.tipping.sentence},
             "verification": None if self.checks is None else self.checks.to_dict("records"),
         }
         return json.dumps(_strict(data), indent=2, ensure_ascii=False, allow_nan=False) + "\n"
@@ -91,17 +90,6 @@ class Findings:
             in_columns([list(self.checks.columns), *rows], "<<<>>><"),
             paragraph("Verification: ", f"{outcome} {how}"),
         ]
-
-
-def _tipping_sentence(point: TippingPoint) -> str:
-    if point.prior is not None:
-        return (
-            f'a Dirichlet prior worth {rounded(point.value, -1)} observations overturns "{point.verdict}", '
-            f"and no weaker one does. It is the {point.prior}."
-        )
-    if math.isinf(point.value):
-        return f'no Dirichlet prior worth up to {point.within[1]:g} observations overturns "{point.verdict}".'
-    return "0, as even the weakest Dirichlet priors give no conclusion to overturn."
 
 
 def _strict(value: Any) -> Any:

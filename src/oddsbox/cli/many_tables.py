@@ -31,7 +31,8 @@ def answer(
     workers: Workers,
 ) -> None:
     threshold = values.threshold_of(question)
-    frame, layout = read_tables(path, given(columns) or None, decimal=decimal, **given(reading))
+    options = given(reading) | ({"decimal": decimal} if decimal else {})
+    frame, layout = read_tables(path, given(columns) or None, **options)
     file, folder = _destinations(path, format, out)
     say(f"Columns: {layout}.")
     with working(workers) as n_jobs, progress_bar() as progress:
@@ -46,12 +47,20 @@ def answer(
     if folder is not None:
         from ..report import write_batch
 
-        source = "standard input" if path == "-" else Path(path).name
-        written = write_batch(results, folder, layout=layout, priors=priors, source=source, **vars(question))
+        written = write_batch(
+            results,
+            folder,
+            layout=layout,
+            priors=priors,
+            source=path,
+            reading=options,
+            format=format if format in BINARY else "csv",
+            **vars(question),
+        )
         announce(written, folder)
 
     listing = Listing(results, layout, priors, question, threshold)
-    if format == "text" or file is not None:
+    if format == "text" or file or (folder and format in BINARY):
         show(listing.text())
     else:
         say(listing.tally())
@@ -60,24 +69,19 @@ def answer(
 
 def _destinations(source: str, format: str, out: Path | None) -> tuple[Path | None, Path | None]:
     """The file that takes the results in place of standard output, and the folder for the report."""
-    file: Path | None
     if out is not None and names_a_table(out):
-        file, folder = out, None
         if format not in ("text", format_of(out)):
             raise ValueError(f"--format {format} does not match --out {out}: leave out --format.")
-    else:
-        check_folder(out)
-        file, folder = out / f"results.{format}" if out and format in BINARY else None, out
-    if file is not None:
-        format_of(file)
-        if file.resolve() == Path(source).resolve():
-            raise ValueError(f"--out would overwrite the data in {source}: choose another name.")
-        check_writable(file)
-    elif format in BINARY:
-        format_of("standard output", format)
-        if sys.stdout.isatty():
+        check_writable(out, [source])
+        return out, None
+    if format in BINARY:
+        format_of("the results", format)
+        if out is None and sys.stdout.isatty():
             raise ValueError(f"A terminal cannot show {format}: give --out results.{format} instead.")
-    return file, folder
+    if out is not None:
+        check_folder(out)
+        check_writable(out / "results.csv", [source])
+    return None, out
 
 
 def _report_problems(problems: "pd.Series[str]") -> None:

@@ -4,10 +4,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..analysis import analyze
+from ..context.tipping import borrowing, tipping_for
 from ..priors.base import PriorSet
 from ..priors.dirichlet import Dirichlet
 from ..table import GROUPS, Table
-from ..tipping import tipping_point
 from . import values
 from .findings import Findings
 from .folders import announce, check_folder
@@ -70,6 +70,7 @@ def answer(
     question: Question,
     format: str,
     out: Path | None,
+    source: str | None,
     workers: Workers,
     verify: bool,
     tipping: bool,
@@ -78,20 +79,20 @@ def answer(
     level, threshold = question.level, values.threshold_of(question)
     result = analyze(table, priors, question.measure)
     check_folder(out)
-    # The tipping point is a strength of the imprecise Dirichlet model, so it belongs beside that set.
-    tipping = tipping or (isinstance(priors, Dirichlet) and priors.t is None)
+    # The tipping point grows one of these two kinds of set, so it belongs beside them.
+    tipping = tipping or (isinstance(priors, Dirichlet) and priors.t is None) or bool(borrowing(priors))
     with working(workers) as n_jobs:
         findings = Findings(
             result,
             level,
             threshold,
-            tipping_point(table, question.measure, threshold, level) if tipping else None,
+            tipping_for(result, level, threshold) if tipping else None,
             result.verify(level, threshold) if verify else None,
         )
         if out is not None:
             from ..report import write_analysis
 
-            announce(write_analysis(result, out, level=level, threshold=threshold, n_jobs=n_jobs), out)
+            announce(write_analysis(result, out, level, threshold, n_jobs, source), out)
     if format == "text":
         show(findings.text())
     else:

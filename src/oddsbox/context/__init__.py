@@ -1,6 +1,6 @@
-"""What to read beside the bounds: familiar results, and each hyperparameter's own effect."""
+"""What to read beside the bounds: familiar results, each hyperparameter's effect, and the tipping point."""
 
-from .comparison import context
-from .slices import sensitivity
+import lazy_loader
 
-__all__ = ["context", "sensitivity"]
+# So that the command can find a tipping point without loading pandas and scipy.stats.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,8 +1,9 @@
 """Writing a file whole or not at all."""
 
+import os
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -36,10 +37,21 @@ def write_text(path: str | Path, text: str) -> None:
         scratch.write_bytes(text.encode())
 
 
-def check_writable(path: str | Path) -> None:
-    """Make a file's folder, and raise ValueError now if writing there would fail after a long run."""
+def check_writable(path: str | Path, inputs: Iterable[str | Path] = ()) -> None:
+    """Make a file's folder, and raise ValueError if writing it would fail, or replace one of the inputs."""
+    if is_among(Path(path), inputs):
+        raise ValueError(f"writing {path} would overwrite the data that were read: choose another place")
     with _scratch(path):
         pass
+
+
+def is_among(path: Path, files: Iterable[str | Path]) -> bool:
+    """Whether a path leads to one of these files, under any name. "-" is standard input."""
+    for file in files:
+        with suppress(OSError):  # what does not exist cannot be lost
+            if os.path.samestat(path.stat(), os.fstat(0) if file == "-" else Path(file).stat()):
+                return True
+    return False
 
 
 @contextmanager

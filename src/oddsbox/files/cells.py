@@ -1,7 +1,6 @@
 """What a cell means: a count as people type it, or a label."""
 
 import re
-import warnings
 from collections.abc import Callable
 from datetime import datetime, time
 from typing import Any
@@ -20,7 +19,7 @@ def _number_pattern(decimal: str, thousands: str) -> re.Pattern[str]:
 _PATTERNS = {".": _number_pattern(".", ","), ",": _number_pattern(",", ".")}
 
 
-def parse_counts(cells: pd.DataFrame, decimal: str | None, usual: str | None) -> pd.DataFrame:
+def parse_counts(cells: pd.DataFrame, decimal: str | None, has_commas: bool) -> pd.DataFrame:
     """Turn typed counts into numbers. A cell that is no number stays as it is, for its row to be refused.
 
     Parameters
@@ -29,24 +28,22 @@ def parse_counts(cells: pd.DataFrame, decimal: str | None, usual: str | None) ->
         The count columns, indexed by row number.
     decimal : {".", ",", None}
         The decimal mark, if the user gave it. It matters only for counts such as ``1.200``.
-    usual : {".", None}
-        The mark to assume when no other count shows which is in use.
+    has_commas : bool
+        Whether commas part the file's cells.
     """
     if decimal not in (None, *_PATTERNS):
         raise ValueError(f"the decimal mark cannot be {decimal!r}: give '.' or ','")
     spellings = {cell for name in cells for cell in cells[name].tolist() if isinstance(cell, str)}
     readings = {text: _readings(text) for text in spellings if not text.isdecimal()}
     shown = {mark for found in readings.values() if len(found) == 1 for mark in found}
-    mark = decimal or (usual if not shown else min(shown) if len(shown) == 1 else None)
-
     doubtful = [text for text, found in readings.items() if len(set(found.values())) > 1]
+    mark = decimal or (min(shown) if len(shown) == 1 else None)
     if doubtful and mark is None:
-        raise ValueError(_ambiguity(cells, doubtful))
-    # The usual mark is only a guess, and it makes fractions among counts that are otherwise whole.
-    if not decimal and not shown and (fractions := [text for text in doubtful if "." in text]):
-        warnings.warn(
-            f"{_ambiguity(cells, fractions)}. The point was taken as the decimal mark", stacklevel=1
-        )
+        # Between commas, "1,200" is 1200 both by custom and as a whole count. For 1.200 the two disagree.
+        if has_commas and not shown:
+            mark, doubtful = ".", [text for text in doubtful if "." in text]
+        if doubtful:
+            raise ValueError(_ambiguity(cells, doubtful))
 
     values: dict[object, object] = {text: float(text) for text in spellings if text.isdecimal()}
     for text, found in readings.items():

@@ -17,26 +17,6 @@ _HEADER_WITHIN = 100  # rows
 HeaderTest = Callable[[list[str]], object]
 
 
-def read_frame(path: str | Path, *, sheet: str | None = None, encoding: str | None = None) -> pd.DataFrame:
-    """Read a CSV, TSV, xlsx or Parquet file without interpreting its cells.
-
-    Parameters
-    ----------
-    path : str or Path
-        The file, or ``"-"`` for standard input.
-    sheet : str, optional
-        The name of the worksheet. It is needed only if several could be meant.
-    encoding : str, optional
-        A text file's encoding, if it is not UTF-8, UTF-16 or Windows-1252.
-
-    Returns
-    -------
-    DataFrame
-        The rows below the header that are not blank, indexed by their row number in the file.
-    """
-    return _read(path, sheet, encoding, lambda _: False)[0]
-
-
 def read_tables(
     path: str | Path,
     columns: Mapping[str, Hashable] | None = None,
@@ -49,10 +29,14 @@ def read_tables(
 
     Parameters
     ----------
-    path, sheet, encoding
-        As in `read_frame`.
+    path : str or Path
+        A CSV, TSV, xlsx or Parquet file, or ``"-"`` for standard input.
     columns : mapping, optional
         The columns that hold the counts, as in `analyze_many`.
+    sheet : str, optional
+        The name of the worksheet. It is needed only if several could be meant.
+    encoding : str, optional
+        A text file's encoding, if it is not UTF-8, UTF-16 or Windows-1252.
     decimal : {".", ","}, optional
         The decimal mark, for a file in which a count such as ``1.200`` is ambiguous.
 
@@ -68,9 +52,7 @@ def read_tables(
     layout = find_columns(frame, columns)
     frame = frame.set_axis(distinct(frame.columns.tolist()), axis="columns")
     typed = [name for name in frame if name in layout.names and frame[name].dtype.kind == "O"]
-    # Where commas part the cells, the decimal mark is a point.
-    usual = "." if source and source.delimiter == "," else None
-    counts = parse_counts(frame[typed], decimal, usual)
+    counts = parse_counts(frame[typed], decimal, source is not None and source.delimiter == ",")
     for name in frame:
         if name in typed:
             frame[name] = counts[name]
@@ -96,7 +78,7 @@ def read_records(
     Parameters
     ----------
     path, sheet, encoding
-        As in `read_frame`.
+        As in `read_tables`.
     group, outcome, event, reference : str
         As in `Table.from_records`. The values are compared as text, without the spaces around them.
     """

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import sys
 import warnings
 from dataclasses import dataclass
@@ -14,8 +15,8 @@ import clevercsv
 import pandas as pd
 from python_calamine import CalamineError, CalamineWorkbook
 
-# A few accented names cannot tell one code page from another, so the rest must be asked for by name.
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+_UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"]
+_CODE_PAGES = [*(f"cp{number}" for number in range(1250, 1259)), "cp874", "cp932", "cp949", "gb18030", "big5"]
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
@@ -80,20 +81,34 @@ def _workbook(data: bytes) -> dict[str, Sheet]:
 
 def _decode(data: bytes, encoding: str | None) -> str:
     cure = "save it as UTF-8 CSV, xlsx or Parquet, or name its encoding with --encoding"
-    if not encoding:
-        # All of it, because the only accented name may be in the last row.
-        found = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)
-        encoding = found["encoding"] or "utf-8"  # a control character makes a short file look binary
-        if encoding.endswith("1252") and not data.isascii():
-            warnings.warn(
-                "the file is not Unicode, and was read as Windows-1252: if its letters come out wrong, "
-                "name its code page, as in --encoding cp1250",
-                stacklevel=1,
-            )
+    encoding = encoding or _encoding_of(data)
     try:
         return data.decode(encoding).removeprefix("\ufeff")
     except (LookupError, UnicodeError) as error:
         raise ValueError(f"the file cannot be read as {encoding} ({error}): {cure}") from error
+
+
+def _encoding_of(data: bytes) -> str:
+    # All of it, because the only accented name may be in the last row.
+    found = chardet.detect(data, include_encodings=_UNICODE + _CODE_PAGES, max_bytes=len(data) + 1)
+    guess = found["encoding"] or "utf-8"  # a control character makes a short file look binary
+    if guess.lower().startswith("utf") or data.isascii():
+        return guess
+    # A few names cannot prove a code page. Only the commonest is taken unasked, if the guess agrees.
+    readings = (re.split(r"[\r\n,;\t|]", data.decode(each, "replace")) for each in (guess, "cp1252"))
+    for guessed, western in zip(*readings, strict=False):
+        if guessed != western:
+            raise ValueError(
+                f"the file is not Unicode, and its code page is in doubt. Give --encoding {guess} if it says "
+                f"{guessed[:40]!r}, or --encoding Windows-1252 if it says {western[:40]!r}, "
+                "or save it as UTF-8"
+            )
+    warnings.warn(
+        "the file is not Unicode, and was read as Windows-1252: if its letters come out wrong, "
+        "name its code page, as in --encoding cp1250",
+        stacklevel=1,
+    )
+    return "cp1252"
 
 
 def _delimited(text: str) -> Sheet:

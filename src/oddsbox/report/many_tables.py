@@ -1,13 +1,12 @@
 """The report of many tables under one set of priors."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from .. import arguments, plots
-from ..arrays import Rows
-from ..batch import ADDED_COLUMNS
 from ..columns import Layout
 from ..counts import read_counts
 from ..measures import Measure, as_measure
@@ -16,7 +15,7 @@ from ..plots.scales import linked
 from ..priors.base import PriorSet
 from ..priors.specs import as_priors
 from ..rounding import percent
-from ..tally import NO_EVENTS, PROBLEM, triage, verdict_tally
+from ..tally import NO_EVENTS, PROBLEM, row_labels, selection, triage, verdict_tally
 from ..verdicts import DEPENDS, GREATER, INCONCLUSIVE, LESS
 from . import methods, parts
 from .page import Block, Grid, Picture, Report, Text
@@ -39,6 +38,8 @@ def write_batch(
     level: float = 0.95,
     threshold: float | None = None,
     source: str | Path | None = None,
+    reading: Mapping[str, str] | None = None,
+    format: str = "csv",
 ) -> list[Path]:
     """Write the report of a batch, with its tables as CSV and its forest plot as PNG, SVG and PDF.
 
@@ -53,7 +54,11 @@ def write_batch(
     priors, measure, level, threshold
         Those that the frame was computed with.
     source
-        The name of the data file, to be shown.
+        The data file, which is named in the report and never overwritten; "-" is standard input.
+    reading
+        The options that `read_tables` needed, for the code that repeats the analysis.
+    format
+        A format of `write_frame` in which to write the results, besides CSV.
 
     Returns
     -------
@@ -61,10 +66,11 @@ def write_batch(
     """
     priors, effect = as_priors(priors), as_measure(measure)
     cut, tally = arguments.threshold_for(effect, threshold), verdict_tally(results, layout)
-    name = Path(source).name if source else None
+    name = Path(source).name if source and source != "-" else None
+    options = "".join(f", {option}={value!r}" for option, value in (reading or {}).items())
     code = (
         f"import oddsbox as ob\nfrom oddsbox.files import read_tables\n\ncolumns = {layout.columns!r}\n"
-        f"frame, _ = read_tables({name or 'tables.csv'!r}, columns)\npriors = {parts.call(priors)}\n"
+        f"frame, _ = read_tables({name or 'tables.csv'!r}, columns{options})\npriors = {parts.call(priors)}\n"
         f"ob.analyze_many(frame, priors, {effect.name!r}, {float(level)!r}, {cut!r}, columns)"
     )
     compared = "{} of the first group ({}) against the second ({})".format(effect.label, *layout.names[::2])
@@ -81,9 +87,12 @@ def write_batch(
         "Methods": [Text(methods.of_batch(priors, effect, level, cut), "quote")],
         "To repeat this": parts.repeat(code),
     }
-    tables = {"results": results, "verdicts": tally.rename_axis("verdict").to_frame()}
+    tables = {"results.csv": results, f"results.{format}": results}
+    tables["verdicts.csv"] = tally.rename_axis("verdict").to_frame()
     subtitle = f"{style.capital(effect.label)} in {_tables(len(results))}" + (f" from {name}" if name else "")
-    return Report("Prior sensitivity report", subtitle, sections, tables).write(folder)
+    return Report("Prior sensitivity report", subtitle, sections, tables).write(
+        folder, [source] if source else []
+    )
 
 
 def _conclusion(tally: "pd.Series[int]", effect: str, cut: float, level: float, is_single: bool) -> str:
@@ -97,7 +106,9 @@ def _conclusion(tally: "pd.Series[int]", effect: str, cut: float, level: float, 
 
 def data(results: pd.DataFrame, layout: Layout, name: str | None) -> str:
     where = f" in {name}" if name else ""
-    return f"The data{where} have {len(results):,} rows. The counts are, for {layout}."
+    return (
+        f"The data{where} have {len(results):,} row{'s' * (len(results) != 1)}. The counts are, for {layout}."
+    )
 
 
 def strongest(
@@ -110,27 +121,14 @@ def strongest(
     stem: str = "forest",
 ) -> list[Block]:
     """A forest plot and a table of the answered rows, or of the strongest if there are many."""
-    kinds = triage(results, layout).to_numpy()
-    places = np.flatnonzero(kinds != PROBLEM)
-    which = "Every table, in the order of the data"
-    if len(places) > ALL_ROWS:
-        places = places[kinds[places] != NO_EVENTS]
-        ends = linked(measure, results[["interval_lower", "interval_upper"]].iloc[places]) - linked(
-            measure, cut
-        )
-        margins = np.maximum(ends[:, 0], -ends[:, 1])
-        places = places[np.argsort(-margins, kind="stable")[:STRONGEST]]
-        which = (
-            f"The {len(places)} strongest tables, ranked by the end of the interval that is nearer "
-            f"{cut:.12g}, apart from those with no events observed"
-        )
+    places, which = selection(results, layout, measure, cut, ALL_ROWS, STRONGEST)
     if not len(places):
         return []
     shown, labels = results.iloc[places], row_labels(results, layout, places)
     rows = [
         [label, f"{a:.15g}/{a + b:.15g}", f"{c:.15g}/{c + d:.15g}", *parts.estimates(row)[:2], kind]
         for label, (a, b, c, d), (_, row), kind in zip(
-            labels, read_counts(shown, layout)[0], shown.iterrows(), kinds[places], strict=True
+            labels, read_counts(shown, layout)[0], shown.iterrows(), triage(shown, layout), strict=True
         )
     ]
     headings = [
@@ -162,26 +160,6 @@ def problems(results: pd.DataFrame, layout: Layout) -> list[Block]:
     ]
 
 
-def row_labels(results: pd.DataFrame, layout: Layout, places: Rows) -> list[str]:
-    """The column or two of words that best tell the rows apart, or else the rows' own names."""
-    others = results.drop(columns=[*layout.names, *ADDED_COLUMNS], errors="ignore")
-    columns = list(range(others.shape[1]))
-    others = others.set_axis(columns, axis="columns").astype("string").fillna("")
-    wordy = [
-        place for place in columns if others[place].head(1000).str.contains("[A-Za-z]|[^ -~]").mean() > 0.2
-    ]
-    # Ties go to the earlier column. Only if none has words may numbers, such as a year or a code, serve.
-    best = sorted(wordy or columns[:1], key=lambda place: -others[place].nunique())[:2]
-    if best and others[best[0]].nunique() > 0.75 * len(others):
-        del best[1:]
-    if results.index.inferred_type == "string":
-        best = []
-    return [
-        ", ".join(filter(None, cells)) or (name if isinstance(name, str) else f"row {name}")
-        for name, *cells in others[sorted(best)].iloc[places].itertuples()
-    ]
-
-
 def _meanings(cut: float, is_single: bool) -> dict[str, str]:
     whose = "The interval" if is_single else "Every prior's interval"
     return {
@@ -189,7 +167,7 @@ def _meanings(cut: float, is_single: bool) -> dict[str, str]:
         LESS: f"{whose} lies below {cut:.12g}.",
         INCONCLUSIVE: f"{whose} holds {cut:.12g}.",
         DEPENDS: "The priors in the set disagree.",
-        NO_EVENTS: "No events in the first group, and no evidence of fewer than in the second.",
+        NO_EVENTS: "Neither group had an event, or the first had none and the verdict was not “less”.",
         PROBLEM: "The row could not be analysed.",
     }
 

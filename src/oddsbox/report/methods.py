@@ -5,11 +5,13 @@ from collections.abc import Mapping, Sequence
 from .. import __version__, arguments
 from ..analysis import Analysis
 from ..bounds.atlas import atlas_for
+from ..context.tipping import borrowing
 from ..measures import MEASURES, Measure
 from ..priors.arms import Arms
 from ..priors.base import PriorSet
 from ..rounding import percent
 from ..table import Table
+from ..tally import NO_EVENTS_RULE
 from . import parts
 
 _QUANTITIES = {
@@ -37,7 +39,7 @@ def of_analysis(result: Analysis, level: float, threshold: float | None) -> str:
         "" if result.priors.is_single else bounding({name: each.method for name, each in found.items()}),
         limits(result.priors.is_single) if any(prior.is_limit for prior in attaining) else "",
         parts.rule(f"the {result.measure.label}", f"{cut:.12g}", level),
-        TIPPING,
+        TIPPING_WEIGHT if borrowing(result.priors) else TIPPING,
     ]
     return " ".join(filter(None, sentences))
 
@@ -59,11 +61,11 @@ TIPPING = (
     "The tipping point is the least strength s of the imprecise Dirichlet model at which a verdict of "
     "“greater” or “less” is lost; it was sought by root finding."
 )
-UNOBSERVED = (
-    "A table is counted apart, as “no events observed”, if neither group had an event, or if the first had "
-    "none and the verdict was not “less”. With an empty cell, a bound may be a limit that the priors only "
-    "approach."
+TIPPING_WEIGHT = (
+    "The tipping point for borrowing is the least weight of the historical data, within its range, at which "
+    "a verdict of “greater” or “less” is lost; it was sought by root finding."
 )
+UNOBSERVED = f"{NO_EVENTS_RULE} With an empty cell, a bound may be a limit that the priors only approach."
 
 
 def comparison(table: Table, measures: Sequence[Measure]) -> str:

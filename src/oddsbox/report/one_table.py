@@ -11,10 +11,10 @@ from ..analysis import Analysis
 from ..context import context, sensitivity
 from ..context.comparison import BEFORE_DATA, COLUMNS, OWN
 from ..context.slices import is_costly
+from ..context.tipping import Tipping, tipping_for
 from ..plots import names, style
 from ..priors.base import PriorSet
 from ..rounding import percent, rounded
-from ..tipping import tipping_point
 from . import methods, parts
 from .page import Block, Grid, Picture, Report, Text
 
@@ -25,6 +25,7 @@ def write_analysis(
     level: float = 0.95,
     threshold: float | None = None,
     n_jobs: int | None = None,
+    source: str | Path | None = None,
 ) -> list[Path]:
     """Write an analysis's report, with its tables as CSV and its figures as PNG, SVG and PDF.
 
@@ -38,6 +39,8 @@ def write_analysis(
         As for `Analysis.verdict`.
     n_jobs
         As for `Analysis.sweep`.
+    source
+        The data file, if there is one, which is never overwritten; "-" is standard input.
 
     Returns
     -------
@@ -48,17 +51,17 @@ def write_analysis(
     chances = [0.025, 0.25, 0.5, 0.75, 0.975] if is_coarse else [step / 200 for step in range(1, 200)]
     lower, upper = box.quantiles(chances)
     tables = {
-        "sweep": result.sweep(32 if is_coarse else 256, n_jobs, level),
-        "pbox": pd.DataFrame({"probability": chances, "lower_quantile": lower, "upper_quantile": upper}),
+        "sweep.csv": result.sweep(32 if is_coarse else 256, n_jobs, level),
+        "pbox.csv": pd.DataFrame({"probability": chances, "lower_quantile": lower, "upper_quantile": upper}),
     }
-    return replace(report, tables=report.tables | tables).write(folder)
+    return replace(report, tables=report.tables | tables).write(folder, [source] if source else [])
 
 
 def analysis_report(result: Analysis, level: float = 0.95, threshold: float | None = None) -> Report:
     """Put together the report of an analysis, without writing it. The arguments are `write_analysis`'s."""
     table, measure, cut = result.table, result.measure, arguments.threshold_for(result.measure, threshold)
     beside, moved = context(result, level, cut), sensitivity(result, "median", level, cut)
-    tip = tipping_point(table, measure.name, cut, level)
+    tip = tipping_for(result, level, cut)
     code = (
         f"import oddsbox as ob\n\ntable = ob.{table!r}\npriors = {parts.call(result.priors)}\n"
         f"result = ob.analyze(table, priors, measure={measure.name!r})\n"
@@ -67,7 +70,7 @@ def analysis_report(result: Analysis, level: float = 0.95, threshold: float | No
     sections: dict[str, list[Block]] = {
         "Verdict": [
             Text(prose.conclusion(result, cut, level), "verdict"),
-            Text(f"{_estimates(result, level)} {parts.tipping(tip, table)}"),
+            Text(f"{_estimates(result, level)} {tip.sentence}"),
             *(Text(note, "note") for note in prose.notes(result)),
         ],
         "Data and priors": [*parts.counts(table), Text(result.priors.describe())],
@@ -76,15 +79,15 @@ def analysis_report(result: Analysis, level: float = 0.95, threshold: float | No
             *_distributions(result, level, cut),
         ],
         "Context": [_context(result, beside, level, cut)],
-        "Sensitivity": _sensitivity(result, len(moved), level, cut),
+        "Sensitivity": _sensitivity(result, len(moved), tip, level, cut),
         "Methods": [Text(methods.of_analysis(result, level, cut), "quote")],
         "To repeat this": parts.repeat(code),
     }
     tables = {
-        "summary": result.summary(level, cut),
-        "counts": table.to_frame().rename_axis("group"),
-        "context": beside,
-        "sensitivity": moved,
+        "summary.csv": result.summary(level, cut),
+        "counts.csv": table.to_frame().rename_axis("group"),
+        "context.csv": beside,
+        "sensitivity.csv": moved,
     }
     subtitle = f"{style.capital(measure.label)} for {table.event}: {' against '.join(table.groups)}"
     return Report("Prior sensitivity report", subtitle, sections, tables)
@@ -170,7 +173,7 @@ def _context(result: Analysis, frame: pd.DataFrame, level: float, cut: float) ->
     )
 
 
-def _sensitivity(result: Analysis, free: int, level: float, cut: float) -> list[Block]:
+def _sensitivity(result: Analysis, free: int, tip: Tipping, level: float, cut: float) -> list[Block]:
     pictures: list[Block] = []
     if free:
         ax = plots.tornado(result, style.detached(), level=level, threshold=cut)
@@ -189,5 +192,10 @@ def _sensitivity(result: Analysis, free: int, level: float, cut: float) -> list[
         "The robust interval under the imprecise Dirichlet model, which adds s pseudo-observations to the "
         "four cells in every possible way. It depends on the data alone, not on the priors chosen above."
     )
-    ax = plots.strength(result, style.detached(), level=level, threshold=cut)
+    ax = plots.strength(result, style.detached(), level=level, threshold=cut, **tip.growth)
+    if tip.growth:
+        ax.set_xlabel("Greatest weight of the historical data")
+        caption = (
+            "The robust interval as the range of weights for the historical data grows from its low end."
+        )
     return [*pictures, Picture("strength", ax, caption)]

@@ -4,7 +4,7 @@ import base64
 import io
 import warnings
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -15,7 +15,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ..files import atomic_path, frame_to_text
+from ..files import format_of, frame_to_bytes
+from ..files.folder import write_folder
 
 # No dates or random identifiers, so that a rerun gives the same bytes; and text that a journal can edit.
 _FORMATS: dict[str, dict[str, None]] = {"svg": {"Date": None}, "png": {}, "pdf": {"CreationDate": None}}
@@ -92,7 +93,7 @@ Block = Text | Grid | Picture
 
 @dataclass(frozen=True)
 class Report:
-    """Blocks under their headings, and the frames to write beside the page, by the stem of their names."""
+    """Blocks under their headings, and the frames to write beside the page, by their files' names."""
 
     title: str
     subtitle: str
@@ -103,18 +104,15 @@ class Report:
         """The page, which needs no other file and no network."""
         return _TEMPLATES.get_template("report.html").render(report=self)
 
-    def write(self, folder: str | Path) -> list[Path]:
-        """Write the tables, the figures and the page. No file is replaced until all are ready."""
-        files = {f"{name}.csv": frame_to_text(frame, "csv").encode() for name, frame in self.tables.items()}
+    def write(self, folder: str | Path, inputs: Sequence[str | Path] = ()) -> list[Path]:
+        """Write the tables, the figures and the page, by the rules of `write_folder`."""
+        files = {name: frame_to_bytes(frame, format_of(name)) for name, frame in self.tables.items()}
         with _warning_once():
             for blocks in self.sections.values():
                 for block in blocks:
                     files |= block.files() if isinstance(block, Picture) else {}
         files["report.html"] = self.html().encode()
-        with ExitStack() as staged:
-            for name, data in files.items():
-                staged.enter_context(atomic_path(Path(folder, name))).write_bytes(data)
-        return [Path(folder, name) for name in files]
+        return write_folder(Path(folder), files, inputs)
 
 
 @contextmanager

@@ -12,9 +12,8 @@ from .. import __version__
 from ..measures import Measure
 from ..plots.names import signs
 from ..priors.base import PriorSet
-from ..rounding import percent, span
+from ..rounding import percent, rounded, span
 from ..table import Table
-from ..tipping import TippingPoint
 from .page import Block, Grid, Text
 
 _LIBRARIES = ("NumPy", "SciPy", "pandas", "Matplotlib")
@@ -29,7 +28,7 @@ def between(lower: float, upper: float, digits: int = 3) -> str:
 
 def nearest(lower: float, upper: float, digits: int = 3) -> str:
     """An ordinary interval, rounded as it would be elsewhere."""
-    return signs(span(float(f"{lower:.{digits}g}"), float(f"{upper:.{digits}g}"), digits))
+    return signs(" to ".join(dict.fromkeys(rounded(end, 0, digits) for end in (lower, upper))))
 
 
 def chances(lower: float, upper: float) -> str:
@@ -65,30 +64,6 @@ def counts(table: Table) -> list[Block]:
     if table.left_out:
         caption += f" Records left out for a missing group or outcome: {table.left_out:,}."
     return [Grid(caption, ["Group", "Event", "No event", "Total", "Observed risk"], rows, range(1, 5))]
-
-
-def tipping(tip: TippingPoint, table: Table) -> str:
-    """The tipping point of the imprecise Dirichlet model, in words."""
-    if tip.prior is None:
-        if tip.value:
-            return (
-                f"No prior worth up to {tip.within[1]:g} observations overturns the verdict “{tip.verdict}”."
-            )
-        return (
-            "There is no tipping point: even the weakest imprecise Dirichlet model gives the verdict "
-            f"“{tip.verdict}”."
-        )
-    shares = tip.prior.hyperparameters[1:]
-    added = [
-        f"{share * tip.value:.4g} {'non-events' if cell % 2 else 'events'} to {table.groups[cell // 2]}"
-        for cell, share in enumerate(shares)
-        if share > 0
-    ]
-    return (
-        f"The tipping point is a prior strength of {tip.value:.4g} pseudo-observations: every weaker "
-        f"Dirichlet prior gives the verdict “{tip.verdict}”. The prior that overturns it adds "
-        f"{' and '.join(added)}."
-    )
 
 
 def rule(effect: str, threshold: str, level: float) -> str:

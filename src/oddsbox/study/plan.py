@@ -26,14 +26,14 @@ _KEYS = {
 
 @dataclass(frozen=True)
 class Plan:
-    """A checked study file, with its data. `text` is the file as written."""
+    """A checked study file, with its data. `text` is the file as written; `files` are those read."""
 
     title: str
     level: float
     thresholds: dict[Measure, list[float]]
     priors: dict[str, PriorSet]
     data: Table | Tables
-    data_file: Path | None
+    files: list[Path]
     text: str
 
 
@@ -57,8 +57,8 @@ def read_plan(path: Path) -> Plan:
         # Last, so that a plan can be checked before its data exist.
         with within(f"[{sources[0]}]"):
             data = SOURCES[sources[0]](section := given[sources[0]], path.parent)
-        file = located(path.parent, section["file"]) if "file" in section else None
-    return Plan(given.get("title", "Prior sensitivity report"), level, thresholds, priors, data, file, text)
+        files = [path.absolute(), *([located(path.parent, section["file"])] if "file" in section else [])]
+    return Plan(given.get("title", "Prior sensitivity report"), level, thresholds, priors, data, files, text)
 
 
 def _parsed(path: Path) -> tuple[str, dict[str, Any]]:

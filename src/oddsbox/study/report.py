@@ -4,6 +4,7 @@ import pandas as pd
 
 from .. import plots, prose
 from ..columns import Layout
+from ..context.tipping import borrowing, tipping_for
 from ..measures import Measure
 from ..plots import style
 from ..plots.names import signs
@@ -39,7 +40,7 @@ def study_report(plan: Plan, every: list[Case], frame: pd.DataFrame) -> Report:
         "Methods": [Text(paragraph, "quote") for paragraph in _methods(plan, every)],
         "To repeat this": parts.repeat(plan.text.strip(), introduction),
     }
-    return Report(plan.title, subtitle, sections, {"results": frame})
+    return Report(plan.title, subtitle, sections, {"results.csv": frame})
 
 
 def _one_table(plan: Plan, every: list[Case], table: Table, priors: Grid) -> Sections:
@@ -67,7 +68,12 @@ def _one_table(plan: Plan, every: list[Case], table: Table, priors: Grid) -> Sec
         blocks += [
             Text(f"{name}: {note}", "note") for name, each in analyses.items() for note in prose.notes(each)
         ]
-        blocks.append(Text(parts.tipping(tipping_point(table, measure.name, cut, level), table)))
+        blocks.append(Text(prose.tipping(tipping_point(table, measure.name, cut, level), table)))
+        blocks += [
+            Text(f"{name}: {tipping_for(each, level, cut).sentence}")
+            for name, each in analyses.items()
+            if borrowing(each.priors)
+        ]
         sections[signs(heading)] = blocks
     return sections
 
@@ -151,4 +157,6 @@ def _of_set(name: str, plan: Plan, every: list[Case]) -> str:
         ]
     if any(prior.is_limit for prior in attaining):
         sentences.append(methods.limits(priors.is_single))
+    if isinstance(plan.data, Table) and borrowing(priors):
+        sentences.append(methods.TIPPING_WEIGHT)
     return " ".join(sentences)

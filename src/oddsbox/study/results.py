@@ -1,13 +1,12 @@
 """Running a plan, and what it gives."""
 
-import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
 
-from ..display import WIDTH, printable
+from ..display import paragraph
 from ..rounding import percent, span
 from ..tally import verdict_tally
 from .cases import Case, agreement, questions, run_cases, tidy
@@ -57,18 +56,15 @@ class Study:
         """The verdicts, then the data and the sets of priors, as plain text."""
         data = self.plan.data
         about = f"{data.name}; {data.layout}" if isinstance(data, Tables) else str(data)
-        priors = [_wrapped(f"  {name}: {each.describe()}") for name, each in self.plan.priors.items()]
-        closing = "\n".join([_wrapped(f"Data: {about}"), "Priors:", *priors])
-        return "\n\n".join([_wrapped(self.plan.title), *self._verdicts(), closing])
+        priors = [paragraph(f"  {name}: ", each.describe()) for name, each in self.plan.priors.items()]
+        closing = "\n".join([paragraph("Data: ", about), "Priors:", *priors])
+        return "\n\n".join([paragraph("", self.plan.title), *self._verdicts(), closing])
 
     def write(self, folder: str | Path) -> list[Path]:
         """Write `results.csv`, the figures and `report.html`, and return their paths."""
         from .report import study_report  # here, so that a run with no report never loads matplotlib
 
-        data = self.plan.data_file
-        if data and data.resolve() == Path(folder, "results.csv").resolve():
-            raise ValueError(f"the results would overwrite the data in {data}: choose another folder.")
-        return study_report(self.plan, self.cases, self.frame).write(folder)
+        return study_report(self.plan, self.cases, self.frame).write(folder, self.plan.files)
 
     def __repr__(self) -> str:
         return self.text()
@@ -77,8 +73,8 @@ class Study:
         data, width = self.plan.data, max(map(len, self.plan.priors))
         for heading, cases in questions(self.cases).items():
             lead = heading if isinstance(data, Tables) else agreement(data, cases, self.plan.level)
-            lines = [f"  {case.name:<{width}}  {self._finding(case)}" for case in cases]
-            yield "\n".join([_wrapped(lead, ""), *map(_wrapped, lines)])
+            lines = [paragraph(f"  {case.name:<{width}}  ", self._finding(case)) for case in cases]
+            yield "\n".join([paragraph("", lead), *lines])
 
     def _finding(self, case: Case) -> str:
         data, level = self.plan.data, self.plan.level
@@ -89,7 +85,3 @@ class Study:
             return str(case.results["problem"].iloc[0])
         interval = case.analysis.interval(level)
         return f"{case.verdict:<16}  {percent(level)} interval {span(interval.lower, interval.upper, 3)}"
-
-
-def _wrapped(text: str, indent: str = "    ") -> str:
-    return textwrap.fill(printable(text), WIDTH, subsequent_indent=indent, break_on_hyphens=False)

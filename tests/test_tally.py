@@ -1,8 +1,9 @@
 import pandas as pd
+import pytest
 
 import oddsbox as ob
 from oddsbox.columns import find_columns
-from oddsbox.tally import verdict_tally
+from oddsbox.tally import row_labels, verdict_tally
 
 ROWS = [
     ((38, 55, 17, 52), "greater"),
@@ -26,3 +27,17 @@ def test_every_row_is_counted_once():
 def test_headings_without_rows_are_kept():
     frame = pd.DataFrame({"a": [-1], "b": [1], "c": [1], "d": [1]})
     assert verdict_tally(ob.analyze_many(frame), find_columns(frame)).tolist() == [0, 0, 0, 0, 0, 1]
+
+
+@pytest.mark.parametrize(
+    ("labels", "expected"),
+    [
+        ({}, ["row 0", "row 1", "row 2"]),
+        ({"outcome": [1, 1, 1], "kind": list("xxy"), "name": list("pqr")}, ["p", "q", "r"]),
+        ({"drug": list("xxy"), "event": ["p", "q", "q"]}, ["x, p", "x, q", "y, q"]),
+        ({"year": [1984, None, 1995.5]}, ["1984.0", "row 1", "1995.5"]),
+    ],
+)
+def test_rows_are_named_by_the_columns_that_tell_them_apart(labels, expected):
+    frame = pd.DataFrame(labels | dict.fromkeys("abcd", (1, 2, 3)))
+    assert row_labels(frame, find_columns(frame), [0, 1, 2]) == expected

@@ -1,0 +1,2 @@
+from .comparison import context as context
+from .slices import sensitivity as sensitivity
