@@ -63,6 +63,6 @@ def test_a_short_series_is_not_spoilt_by_a_longer_one_beside_it():
 
 
 def test_the_variance_of_a_ratio_that_hardly_varies():
-    # Var[RR] is Var[θ₁] + Var[θ₂] to ten digits when both risks are within 1e-10 of 1. The prior's bend is flat there.
+    # Var[RR] is Var[θ₁] + Var[θ₂] to ten digits here, and near 1 the prior acts as a Beta(·, 1.5).
     result = ob.analyze(ob.Table(1e12, 1, 1e12, 4), ob.Kumaraswamy(3, 1.5), "rr")
     assert result.variance().lower == approx(np.sum([2.5, 5.5]) / 1e24, rel=1e-8, abs=0)
