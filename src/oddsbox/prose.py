@@ -1,6 +1,7 @@
 """An analysis in plain sentences, for the terminal, notebooks and reports. The text is never markup."""
 
 import math
+from collections.abc import Sequence
 
 from . import arguments
 from .analysis import Analysis
@@ -17,13 +18,26 @@ _NO_EMPTY_CELL = "the set holds priors that cancel a cell's whole count, or very
 def setting(result: Analysis) -> dict[str, str]:
     """What was analysed: the groups, the event, the prior set and the measure."""
     table, (first, second) = result.table, result.table.groups
-    (a, _, c, _), (total1, total2) = table.counts, table.totals
     return {
-        "Groups": f"{first} ({a:.15g}/{total1:.15g}) against {second} ({c:.15g}/{total2:.15g})",
+        "Groups": " against ".join(groups(table)),
         "Event": table.event,
         "Priors": f"{result.priors}. {result.priors.describe()}",
         "Measure": f"{result.measure.label} ({result.measure.symbol}), {first} against {second}",
     }
+
+
+def groups(table: Table) -> list[str]:
+    """Each group with its events and total."""
+    rows = zip(table.groups, table.counts[::2], table.totals, strict=True)
+    return [f"{name} ({events:.15g}/{total:.15g})" for name, events, total in rows]
+
+
+def event(table: Table) -> str:
+    return "the event" if table.event == "event" else table.event
+
+
+def listed(words: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
 def quantity_names(measure: Measure, level: float, threshold: float | None) -> dict[str, str]:
@@ -42,8 +56,7 @@ def conclusion(result: Analysis, threshold: float | None = None, level: float = 
     """The verdict as a sentence that names the groups and the event."""
     measure, (first, second) = result.measure, result.table.groups
     cut, verdict = arguments.threshold_for(measure, threshold), result.verdict(threshold, level)
-    event = "the event" if result.table.event == "event" else result.table.event
-    effect = f"the {measure.label} for {event}, {first} against {second},"
+    effect = f"the {measure.label} for {event(result.table)}, {first} against {second},"
     every = "Under this prior" if result.priors.is_single else "Under every prior in the set"
     if verdict == DEPENDS:
         chance = result.probability(cut)
@@ -107,7 +120,10 @@ def notes(result: Analysis) -> list[str]:
         ("lower", "upper"), (median.lower, median.upper), measure.support, (falls, rises), strict=True
     )
     sentences = [
-        _unbounded(f"The {side} bounds are {'infinite' if end else 0}", _cells(table, cells, at_most=0))
+        # The cure is promised for the interval only: the mean of a ratio can still be infinite.
+        _unbounded(
+            f"The {side} bounds are {'infinite' if end else 0}", _cells(table, cells, 0), "the interval"
+        )
         for side, bound, end, cells in sides
         if bound == end and math.isinf(measure.link.span)
     ]
@@ -117,15 +133,15 @@ def notes(result: Analysis) -> list[str]:
     log_or = result.expected_log_or()
     cells = "ad" * (log_or.lower == -math.inf) + "bc" * (log_or.upper == math.inf)
     if cells and not sentences:
-        sentences.append(_unbounded("E[log OR] is unbounded", _cells(table, cells, at_most=0)))
+        sentences.append(_unbounded("E[log OR] is unbounded", _cells(table, cells, 0), "it"))
     return sentences
 
 
-def _unbounded(claim: str, cause: str) -> str:
+def _unbounded(claim: str, cause: str, cured: str) -> str:
     reason = f"{cause} and the set holds priors that add nothing there" if cause else _NO_EMPTY_CELL
     return (
         f"{claim} because {reason}; a set that gives every cell some weight, such as Beta or Kumaraswamy "
-        "shapes from 0.5 to 2, gives a finite bound."
+        f"shapes from 0.5 to 2, gives a finite bound on {cured}."
     )
 
 
@@ -141,10 +157,17 @@ def _heavy_tail(order: int, cause: str) -> str:
 
 def _cells(table: Table, names: str, at_most: float) -> str:
     """Those of the named cells that hold at most this count, in words."""
-    phrases = []
+    by_count: dict[float, list[str]] = {}
     for place, (name, count) in enumerate(zip("abcd", table.counts, strict=True)):
         if name in names and count <= at_most:
             outcome = f"not {table.event}" if place % 2 else table.event
-            state = f"holds only {count:.12g}" if count else "is empty"
-            phrases.append(f"cell {name} ({table.groups[place // 2]}, {outcome}) {state}")
-    return " and ".join(phrases)
+            by_count.setdefault(count, []).append(f"cell {name} ({table.groups[place // 2]}, {outcome})")
+
+    def state(count: float, many: bool) -> str:
+        if count:
+            return f"{'each hold' if many else 'holds'} only {count:.12g}"
+        return "are empty" if many else "is empty"
+
+    return " and ".join(
+        f"{listed(cells)} {state(count, len(cells) > 1)}" for count, cells in by_count.items()
+    )

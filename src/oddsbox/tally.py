@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from .arrays import Rows
+from .arrays import Floats, Rows
 from .batch import ADDED_COLUMNS
 from .columns import Layout
 from .counts import read_counts
@@ -55,13 +55,23 @@ def selection(
     if len(places) <= all_up_to:
         return places, "Every table, in the order of the data"
     places = places[kinds[places] != NO_EVENTS]
-    with np.errstate(divide="ignore"):
-        low, high = measure.to_link(results[["interval_lower", "interval_upper"]].to_numpy(float)[places]).T
+    low, high = _linked_intervals(results, measure)[places].T
     cut = measure.to_link(np.array(threshold))
     places = places[np.argsort(-np.maximum(low - cut, cut - high), kind="stable")[:most]]
     return places, (
         f"The {len(places)} strongest tables, ranked by the end of the interval that is nearer "
         f"{threshold:.12g}, apart from those with {NO_EVENTS}"
+    )
+
+
+def unbounded_note(results: pd.DataFrame, measure: Measure) -> str:
+    """Why some of these rows' intervals reach 0 or infinity, if any do."""
+    if not np.isinf(_linked_intervals(results, measure)).any():
+        return ""
+    return (
+        "An interval is unbounded where a cell is empty and the set holds priors that add nothing, or next "
+        "to nothing, to it. A set that gives every cell some weight, such as Beta shapes from 0.5 to 2, "
+        "bounds it."
     )
 
 
@@ -88,3 +98,8 @@ def row_labels(results: pd.DataFrame, layout: Layout, places: Rows) -> list[str]
         return list(map(str, results.index[places]))
     rows = label_columns(results, layout).iloc[places].itertuples()
     return [", ".join(filter(None, cells)) or f"row {number}" for number, *cells in rows]
+
+
+def _linked_intervals(results: pd.DataFrame, measure: Measure) -> Floats:
+    with np.errstate(divide="ignore"):
+        return measure.to_link(results[["interval_lower", "interval_upper"]].to_numpy(float))

@@ -25,7 +25,7 @@ def test_text(oddsbox):
     assert any(line.startswith("5 quiet") and line.endswith("no events observed") for line in lines)
     assert "events from 'ai', total from 'n1i'" in run.err
     assert "1 of 4 rows had a problem:\n  row 4: 'ai' is missing" in run.err
-    assert run.status == 0
+    assert run.status == 0 and "An interval is unbounded" in run.out
 
 
 def test_csv_and_json(oddsbox):

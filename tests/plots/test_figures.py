@@ -156,3 +156,15 @@ def test_without_axes_the_figure_is_pyplots():
 def test_refusals(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+@pytest.mark.parametrize(
+    "priors", [ob.Normal((-3, 3), (0.05, 30)), ob.Beta((0.02, 1), (0.02, 1))], ids=["searched", "proved"]
+)
+def test_the_drawn_edges_are_the_true_ones(priors):
+    result, chances = ob.analyze(ob.Table(9, 0, 6, 4), priors, "log_or"), np.linspace(0.01, 0.99, 23)
+    ax = ob.plots.pbox(result)
+    curves = [line.get_xydata()[2:-2] for line in ax.lines if len(line.get_xdata()) > 100]
+    for curve, exact in zip(curves[:2], result.pbox().quantiles(chances), strict=True):
+        drawn = np.interp(chances, curve[:, 1], curve[:, 0])
+        assert drawn == pytest.approx(exact, abs=1e-3 * np.ptp(ax.get_xlim()))

@@ -12,7 +12,16 @@ from ..measures import Measure, as_measure
 from ..priors.base import PriorSet
 from ..prose import quantity_names
 from ..rounding import percent, span
-from ..tally import NO_EVENTS, NO_EVENTS_RULE, PROBLEM, label_columns, selection, triage, verdict_tally
+from ..tally import (
+    NO_EVENTS,
+    NO_EVENTS_RULE,
+    PROBLEM,
+    label_columns,
+    selection,
+    triage,
+    unbounded_note,
+    verdict_tally,
+)
 from .options import Question
 
 ALL_UP_TO, STRONGEST = 200, 20
@@ -57,6 +66,8 @@ class Listing:
             parts.append(paragraph("", f"{which}. For all rows, give --format csv or --out."))
         if len(places):
             parts.append(self._rows(places))
+        if note := unbounded_note(self.results.iloc[places], measure):
+            parts.append(paragraph("Note: ", note))
         if counts[NO_EVENTS]:
             parts.append(paragraph("Note: ", f"{NO_EVENTS_RULE} {_RARE_EVENTS}"))
         return "\n\n".join(parts)

@@ -23,6 +23,7 @@ _REACH = 3.05
 _SCORES = np.linspace(-_REACH, _REACH, 281)
 _IN_VIEW = np.abs(_SCORES) < 2.7
 _MOST_CURVES = 1000
+_UNSEEN = 5e-4  # as a share of the band's width, about the width of a hairline
 
 
 def pbox(
@@ -54,8 +55,7 @@ def pbox(
         raise ValueError(f"interior must be a whole number from 0 to {_MOST_CURVES}; got {interior!r}.")
     cut, interval = arguments.threshold_for(result.measure, threshold), result.interval(level)
     logs, is_proved = _in_logs(result), interval.method == "theorem"
-    scores = np.linspace(-_REACH, _REACH, 9 if is_costly(result) else 141 if is_proved else 41)
-    edges = _smooth(scores, np.array(logs.pbox().quantiles(ndtr(scores))))
+    scores, edges = _edges(logs.pbox())
     window = _window(result, cut, edges[:, _IN_VIEW], [interval.lower, interval.upper])
 
     ax = style.axes(ax)
@@ -181,10 +181,25 @@ def _quantiles(result: Analysis, values: Floats, scores: Floats) -> Floats:
     return _smooth(scores, _answers(result, values, Quantile(result.measure), given))
 
 
-def _smooth(scores: Floats, quantiles: Floats) -> Floats:
-    """Quantiles at _SCORES. They are nearly straight in the normal score, so a few points fix a curve."""
+def _edges(box: PBox) -> tuple[Floats, Floats]:
+    """The scores that fix both edges, and the edges. Steps are halved until no error would show."""
+    scores, step = np.linspace(-_REACH, _REACH, 9), _REACH / 8
+    known, middles = np.array(box.quantiles(ndtr(scores))), scores[1:] - step
+    central = known[:, 1:-1]
+    width = np.ptp(np.append(central[np.isfinite(central)], 0))
+    while len(middles) and step > _SCORES[1] - _SCORES[0]:
+        exact = np.array(box.quantiles(ndtr(middles)))
+        missed = middles[~np.isclose(_smooth(scores, known, middles), exact, 0, _UNSEEN * width).all(axis=0)]
+        scores, order = np.unique(np.append(scores, middles), return_index=True)
+        known, step = np.hstack([known, exact])[:, order], step / 2
+        middles = np.add.outer(missed, [-step, step]).ravel()
+    return scores, _smooth(scores, known)
+
+
+def _smooth(scores: Floats, quantiles: Floats, at: Floats = _SCORES) -> Floats:
+    """Quantiles between those given. They are nearly straight in the normal score, so a few fix a curve."""
     finite = np.isfinite(quantiles).all(axis=-1, keepdims=True)
-    curves = PchipInterpolator(scores, np.where(finite, quantiles, 0), axis=-1)(_SCORES)
+    curves = PchipInterpolator(scores, np.where(finite, quantiles, 0), axis=-1)(at)
     return np.where(finite, curves, quantiles[..., [len(scores) // 2]])
 
 

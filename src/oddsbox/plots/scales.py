@@ -106,7 +106,7 @@ def linked(measure: Measure, values: ArrayLike) -> Floats:
 
 
 def plain_ticks(axis: Axis, is_log: bool) -> None:
-    axis.set_major_locator(_RatioTicks() if is_log else MaxNLocator("auto", steps=[1, 2, 5, 10]))
+    axis.set_major_locator(_RoundTicks(is_log))
     axis.set_minor_locator(NullLocator())
     axis.set_major_formatter(
         FuncFormatter(lambda value, _: tick(value)) if is_log else ScalarFormatter(useOffset=False)
@@ -122,14 +122,17 @@ def tick(value: float) -> str:
     return f"{'' if factor == '1×' else factor}10{str(int(power)).translate(_SUPERSCRIPTS)}"
 
 
-class _RatioTicks(Locator):
-    """Round numbers on a log axis of any span, as many as fit, and 1 among them."""
+class _RoundTicks(Locator):
+    """Round numbers, as many as fit. On a log axis of any span, 1 is among them."""
+
+    def __init__(self, is_log: bool) -> None:
+        self.is_log = is_log
 
     def __call__(self) -> list[float]:
         assert isinstance(self.axis, Axis)
         low, high = sorted(self.axis.get_view_interval())
-        decades, most = math.log10(high / low), min(max(self.axis.get_tick_space(), 3), 8)
-        if decades < 0.55:
+        most = min(max(self.axis.get_tick_space(), 3), 8)
+        if not self.is_log or (decades := math.log10(high / low)) < 0.55:
             return list(MaxNLocator(min(most, 6), steps=[1, 2, 5, 10]).tick_values(low, high))
         steps = next((each for each in _DECADES if len(each) * decades <= most), (1,))
         stride = math.ceil(decades / most)

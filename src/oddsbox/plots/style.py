@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
+from .. import prose
 from ..display import printable
 from ..table import Table
 
@@ -56,8 +57,7 @@ def room(ax: Axes, size: float, share: float = 1.0) -> int:
 
 def title(ax: Axes, table: Table, share: float = 1.0) -> None:
     """Name the event and the groups, with their counts."""
-    (first, second), (total1, total2) = table.groups, table.totals
-    groups = f"{first} ({table.a:.15g}/{total1:.15g}) against {second} ({table.c:.15g}/{total2:.15g})"
+    groups = " against ".join(prose.groups(table))
     width, event = room(ax, 9, share), f"Event: {table.event}"
     parts = [groups] if table.event == "event" else [event, groups]
     ax.set_title("\n".join(literal(part, width, 4) for part in parts), loc="left", fontsize=9.5)

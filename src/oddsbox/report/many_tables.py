@@ -11,21 +11,16 @@ from ..columns import Layout
 from ..counts import read_counts
 from ..measures import Measure, as_measure
 from ..plots import style
-from ..plots.scales import linked
 from ..priors.base import PriorSet
 from ..priors.specs import as_priors
 from ..rounding import percent
-from ..tally import NO_EVENTS, PROBLEM, row_labels, selection, triage, verdict_tally
+from ..tally import NO_EVENTS, PROBLEM, row_labels, selection, triage, unbounded_note, verdict_tally
 from ..verdicts import DEPENDS, GREATER, INCONCLUSIVE, LESS
 from . import methods, parts
 from .page import Block, Grid, Picture, Report, Text
 
 # Up to ALL_ROWS tables are all shown. Of more, only the STRONGEST are.
 ALL_ROWS, STRONGEST, _PROBLEMS = 50, 25, 10
-_UNBOUNDED = (
-    "An interval is unbounded where a cell is empty and the set holds priors that add nothing, or next to "
-    "nothing, to it. A set that gives every cell some weight, such as Beta shapes from 0.5 to 2, bounds it."
-)
 
 
 def write_batch(
@@ -137,8 +132,7 @@ def strongest(
         "Second group",
         *parts.result_headings(measure.symbol, level, is_single),
     ]
-    is_unbounded = np.isinf(linked(measure, shown[["interval_lower", "interval_upper"]])).any()
-    note = _UNBOUNDED if is_unbounded else ""
+    note = unbounded_note(shown, measure)
     ax = plots.forest(
         shown, style.detached(), labels=labels, measure=measure.name, level=level, threshold=cut
     )

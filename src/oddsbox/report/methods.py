@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 
-from .. import __version__, arguments
+from .. import __version__, arguments, prose
 from ..analysis import Analysis
 from ..bounds.atlas import atlas_for
 from ..context.tipping import borrowing
 from ..measures import MEASURES, Measure
 from ..priors.arms import Arms
 from ..priors.base import PriorSet
+from ..prose import listed
 from ..rounding import percent
 from ..table import Table
 from ..tally import NO_EVENTS_RULE
@@ -69,11 +70,9 @@ UNOBSERVED = f"{NO_EVENTS_RULE} With an empty cell, a bound may be a limit that 
 
 
 def comparison(table: Table, measures: Sequence[Measure]) -> str:
-    (first, second), (total1, total2) = table.groups, table.totals
-    event = "the event" if table.event == "event" else table.event
     text = (
-        f"We compared {first} ({table.a:.15g}/{total1:.15g}) with {second} ({table.c:.15g}/{total2:.15g}) "
-        f"by the {listed([each.label for each in measures])} for {event}, in a Bayesian analysis."
+        f"We compared {' with '.join(prose.groups(table))} by the "
+        f"{listed([each.label for each in measures])} for {prose.event(table)}, in a Bayesian analysis."
     )
     if not all(count.is_integer() for count in table.counts):
         text += " Fractional counts entered the likelihood as weights, unrounded."
@@ -135,7 +134,3 @@ def limits(is_single: bool) -> str:
     if is_single:
         return "The prior is improper, and its results are limits of those of proper priors."
     return "Some bounds are limits, approached towards an improper prior on the edge of the set."
-
-
-def listed(words: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))

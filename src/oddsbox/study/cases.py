@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from .. import prose
 from ..analysis import Analysis, analyze
 from ..batch import ADDED_COLUMNS, analyze_many
 from ..files.read import distinct
@@ -77,14 +78,14 @@ def agreement(table: Table, cases: list[Case], level: float) -> str:
     """A sentence with one question's verdicts, and the sets of priors that gave each."""
     by_verdict: dict[str, list[str]] = {}
     for case in cases:
-        by_verdict.setdefault(case.verdict, []).append(case.name)
+        by_verdict.setdefault(case.verdict, []).append(f"“{case.name}”")
     findings = [
-        f"“{verdict}” under {'every set' if len(names) == len(cases) > 1 else ', '.join(names)}"
+        f"“{verdict}” under {'every set' if len(names) == len(cases) > 1 else prose.listed(names)}"
         for verdict, names in by_verdict.items()
     ]
     return (
-        f"Is the {cases[0].measure.label} for {table.event}, {' against '.join(table.groups)}, greater or "
-        f"less than {cases[0].threshold:.12g}? At the {percent(level)} level, the verdict is "
+        f"Is the {cases[0].measure.label} for {prose.event(table)}, {' against '.join(table.groups)}, "
+        f"greater or less than {cases[0].threshold:.12g}? At the {percent(level)} level, the verdict is "
         f"{'; '.join(findings)}."
     )
 

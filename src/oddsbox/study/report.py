@@ -124,7 +124,7 @@ def _concord(cases: list[Case], layout: Layout, level: float) -> str:
 def _methods(plan: Plan, every: list[Case]) -> list[str]:
     measures = list(plan.thresholds)
     thresholds = "; ".join(
-        f"{methods.listed([f'{cut:.12g}' for cut in cuts])} for the {measure.label}"
+        f"{prose.listed([f'{cut:.12g}' for cut in cuts])} for the {measure.label}"
         for measure, cuts in plan.thresholds.items()
     )
     table = plan.data if isinstance(plan.data, Table) else None
