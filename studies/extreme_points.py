@@ -84,8 +84,8 @@ def simplex(page: Findings) -> None:
 
         These are the questions of Bickis and Ashleik (2016), *Imprecise inference for 2 × 2 tables*, slides
         16, 18 and 19. Take {cells(TABLE.counts)} and the imprecise Dirichlet model with s = {S}. The
-        posterior mean of the log OR runs from {span(bounds.lower, bounds.upper, 4)}, but the vertices reach
-        only {span(at_vertices.min(), at_vertices.max(), 4)}. The digamma function is concave, so the
+        posterior mean of the log OR runs from {span(bounds.lower, bounds.upper, 5)}, but the vertices reach
+        only {span(at_vertices.min(), at_vertices.max(), 5)}. The digamma function is concave, so the
         greatest prior shares its mass between the diagonal cells to make them as equal as it can. The least
         does so off the diagonal. These two priors also give both edges of the p-box, at all {len(edges)}
         values tried. Both are vertices exactly when |a − d| ≥ s and |b − c| ≥ s.

@@ -3,9 +3,10 @@
 from pathlib import Path
 
 import matplotlib.pyplot as plt
-import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
+
+from oddsbox import rounding
 
 OUTPUTS = Path(__file__).resolve().parents[1] / "outputs"
 BLUE, ORANGE, GREY, INK, PALE = "#0b4f8a", "#d0700a", "#808080", "#1a1a1a", "#d3e3f1"
@@ -28,11 +29,9 @@ STYLE = {
 }
 
 
-def span(lower: float, upper: float, places: int = 3) -> str:
-    """Bounds as text, rounded outwards. The first rounding keeps noise from moving an exact value."""
-    low, high = np.round(np.array([lower, upper]) * 10**places, 6)
-    ends = np.floor(low), np.ceil(high)
-    return " to ".join(f"{end / 10**places:z.{places}f}" for end in ends).replace("inf", "∞")
+def span(lower: float, upper: float, digits: int = 4) -> str:
+    """Bounds rounded outwards. The first rounding keeps the tolerance from moving an exact value."""
+    return rounding.span(round(lower, 9), round(upper, 9), digits).replace("inf", "∞")
 
 
 def ends(name: str, bounds) -> dict[str, float]:

@@ -63,7 +63,7 @@ def learning(page: Findings) -> None:
     ax.legend(loc="lower left")
     page.say(f"""
         **Imprecision falls like 1/n**, faster than the posterior's own spread: the last log-log slopes are
-        {span(slopes.min(), slopes.max(), 2)}. To first order n times the width is 2·tilt·Σ 1/p = {tilted:.1f}
+        {span(slopes.min(), slopes.max(), 3)}. To first order n times the width is 2·tilt·Σ 1/p = {tilted:.1f}
         for near-ignorance and for the normal set with the same mean/sd², and
         s/min(p₀₀, p₁₁) + s/min(p₀₁, p₁₀) = {shared:.1f} for the Dirichlet model. At n = {SIZES[-1]:,} we find
         {scaled[ignorance]:.1f}, {scaled[normal]:.1f} and {scaled[dirichlet]:.1f}.
