@@ -6,6 +6,7 @@ Usage: python studies/accuracy.py [CASES [FIRST_SEED]]   Exits 1 if any error is
 import math
 import sys
 import warnings
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
@@ -65,19 +66,20 @@ def random_prior(family, powers, rng):
     return ob.LogLinear(rng.normal(size=3), root @ root.T / 2 + 0.1 * np.eye(3))
 
 
-def errors(result, exact, rng):
+def errors(result, exact_at, rng):
     """Errors by kind: absolute for probabilities and for quantiles' probabilities, relative for the rest."""
 
     def relative(got, want, scale=0.0):
         return 0.0 if got == float(want) else float(abs(got - want) / (max(abs(want), scale) + 1e-280))
 
+    exact = exact_at(1)  # where a prior has several limits, the upper bounds take the greatest
     variance, is_ratio = exact.variance(), result.measure.is_ratio
     spread = 0 if is_ratio or math.isinf(variance) else math.sqrt(variance)
     yield "mean", relative(result.mean().upper, exact.mean(), spread)
     yield "variance", relative(result.variance().upper, variance)
     if is_ratio:
         order = rng.uniform(-3, 3)
-        yield "moment", relative(result.moment(order).upper, exact.moment(order))
+        yield "moment", relative(result.moment(order).upper, exact_at(1 if order > 0 else -1).moment(order))
 
     far, upper = rng.random() < 0.4, rng.random() < 0.5
     p = 10 ** -rng.uniform(3, 15 if upper else 100) if far else rng.uniform(0.001, 0.5)
@@ -112,7 +114,9 @@ def run_case(seed):
         if not needs_margins or min(*counts.reshape(2, 2).sum(0), *counts.reshape(2, 2).sum(1)) > 0:
             break
     result = ob.analyze(ob.Table(*counts), prior, measure)
-    exact = prior.exact(counts.tolist(), measure, 10 if family in ("Normal", "LogLinear") else 12, 1)
+    exact = cache(
+        partial(prior.exact, counts.tolist(), measure, 10 if family in ("Normal", "LogLinear") else 12)
+    )
     case = {"seed": seed, "regime": regime, "family": family, "measure": measure}
     found = []
     try:

@@ -2,7 +2,6 @@
 
 import math
 from functools import cached_property
-from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -154,10 +153,7 @@ class Analysis:
         """
         import pandas as pd
 
-        if not isinstance(interior, Integral) or not 0 <= interior <= sweep.MAX_INTERIOR:
-            raise ValueError(
-                f"interior must be a whole number from 0 to {sweep.MAX_INTERIOR:,}; got {interior!r}."
-            )
+        interior = arguments.whole("interior", interior, 0, sweep.MAX_INTERIOR)
         located = self._located(level, None).values()
         attaining = dict.fromkeys(prior for each in located for prior in (each.lower_prior, each.upper_prior))
         points = {

@@ -1,9 +1,10 @@
 """Checks on the numbers that users pass with a question."""
 
 import math
-from numbers import Real
+from numbers import Integral, Real
 
 from .measures import Measure
+from .table import as_float
 
 LEAST_PROBABILITY = 1e-100
 
@@ -12,9 +13,15 @@ def number(name: str, given: object) -> float:
     """Any real number, infinite ones included."""
     if not isinstance(given, Real) or isinstance(given, bool):
         raise TypeError(f"{name} must be a number; got {given!r}.")
-    if math.isnan(given):
+    if math.isnan(value := as_float(given)):
         raise ValueError(f"{name} must be a number; got NaN.")
-    return float(given)
+    return value
+
+
+def whole(name: str, given: object, least: int, most: int) -> int:
+    if not isinstance(given, Integral) or isinstance(given, bool) or not least <= int(given) <= most:
+        raise ValueError(f"{name} must be a whole number from {least} to {most:,}; got {given!r}.")
+    return int(given)
 
 
 def probability(given: object) -> float:

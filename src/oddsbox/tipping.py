@@ -52,9 +52,7 @@ class TippingPoint:
 
     def __repr__(self) -> str:
         if self.verdict not in (GREATER, LESS):
-            return (
-                f'TippingPoint(0: the verdict is "{self.verdict}" from the start, so there is nothing to tip)'
-            )
+            return f'TippingPoint(0: the verdict is "{self.verdict}" already at {self.within[0]:g})'
         if self.prior is None:
             low, high = self.within
             return f'TippingPoint(inf: nothing from {low:g} to {high:g} tips "{self.verdict}")'
@@ -99,7 +97,9 @@ def tipping_point(
 
     @cache
     def result(size: float) -> Analysis:
-        return analyze(counts, (family or Dirichlet)(size), measure)
+        if not isinstance(priors := (family or Dirichlet)(size), PriorSet):
+            raise TypeError(f"family must return a set of priors; for {size:g} it returned {priors!r}.")
+        return analyze(counts, priors, measure)
 
     start = low or min(APPROACH, high)
     verdict = result(start).verdict(cut, level)

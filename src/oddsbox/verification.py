@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator
 from functools import cache
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -24,8 +23,7 @@ COLUMNS = ["quantity", "side", "check", "bound", "reference", "difference", "agr
 
 
 def verify(result: Analysis, level: float, threshold: float | None, digits: int) -> pd.DataFrame:
-    if not isinstance(digits, Integral) or not 9 <= digits <= 100:
-        raise ValueError(f"digits must be a whole number from 9 to 100; got {digits!r}.")
+    digits = arguments.whole("digits", digits, 9, 100)
     cut, ends = arguments.threshold_for(result.measure, threshold), arguments.tail_probabilities(level)
     quantities, interior = result.quantities(level, cut), dict(_interior(result, ends, cut))
 

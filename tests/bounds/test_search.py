@@ -1,6 +1,7 @@
 """Searched bounds, against SciPy's optimisers on closed forms and plain integrals."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from pytest import approx
 from scipy import integrate, optimize, special, stats
@@ -14,6 +15,7 @@ def test_the_greatest_expected_log_or_is_not_at_a_vertex():
     assert (bounds.upper_prior, bounds.method) == (ob.Dirichlet(3, [0.5, 0, 0, 0.5]), "theorem")
 
 
+@pytest.mark.filterwarnings("ignore:Values in x were outside bounds")  # from an old SciPy's optimiser
 @pytest.mark.parametrize("seed", range(4))
 def test_the_variance_over_a_cut_box(seed):
     rng = np.random.default_rng(seed)
@@ -92,3 +94,48 @@ def test_the_search_settles_at_cliffs_and_singular_corners(counts, priors, measu
             <= ask(ob.analyze(ob.Table(*counts), joint.member(values), measure)).lower
             <= bounds.upper
         )
+
+
+def test_a_sliver_of_weight_on_a_huge_history_is_not_missed():
+    # The upper end of the interval peaks where the history is worth about ten patients.
+    def end(weight):
+        first, second = stats.beta(290, 712), stats.beta(4 + 3e7 * weight, 3 + 7e7 * weight)
+        p = first.ppf((np.arange(2000) + 0.5) / 2000)
+        return optimize.brentq(lambda x: second.cdf(p / x).mean() - 0.025, 0.5, 3)
+
+    priors = ob.Arms(ob.Beta(1, 1), ob.Beta.from_history(3e7, 1e8, (0, 1)))
+    result = ob.analyze(ob.Table(289, 711, 3, 2), priors, "rr")
+    peak = optimize.minimize_scalar(lambda power: -end(10**power), bounds=(-8, -5))
+    assert result.interval().upper == approx(-peak.fun, rel=1e-4)
+    assert result.verdict(1.4) == "depends on prior"
+
+
+def test_a_probability_of_one_on_the_whole_grid_still_leads_to_the_bound():
+    counts, s, x = np.array([9e7, 9e7, 1e7, 2e7]), 3e8, -0.6179
+
+    def score(share):  # the posteriors are normal to four digits
+        first, second = (
+            stats.beta(counts[0], counts[1] + s * share),
+            stats.beta(counts[2] + s * (1 - share), counts[3]),
+        )
+        return (first.mean() - second.mean() - x) / np.hypot(first.std(), second.std())
+
+    want = stats.norm.cdf(optimize.minimize_scalar(score, bounds=(0, 1), options={"xatol": 1e-8}).fun)
+    rows = ob.analyze_many(pd.DataFrame([counts], columns=list("abcd")), ob.Dirichlet(s), "rd", threshold=x)
+    single = ob.analyze(ob.Table(*counts), ob.Dirichlet(s), "rd").probability(x)
+    assert 0.1 < want < 0.2
+    assert [single.lower, rows["p_greater_lower"][0]] == approx([want, want], abs=1e-4)
+
+
+def test_a_limit_at_infinity_does_not_lure_the_search_from_a_narrow_ridge():
+    priors = ob.Arms(ob.Beta.from_mean((0, 1), 1e6), ob.Beta.from_mean(0.003, 1e6))
+    assert ob.analyze(ob.Table(0, 500, 44, 9956), priors).probability(0.8, 1.25).upper == approx(1)
+
+
+def test_the_search_follows_a_narrow_curved_ridge():
+    # The density at 1 peaks at the least variance with that mean, where t₀₀ = t₁₁, t₀₁ = t₁₀.
+    share = special.expit(0.5) / 2
+    want = stats.norm(0, np.sqrt((2 / share + 2 / (0.5 - share)) / 1e6)).pdf(0)
+    assert ob.analyze(ob.Table(0, 0, 0, 0), ob.Dirichlet(1e6), "log_or").density(1).upper == approx(
+        want, rel=1e-5
+    )

@@ -66,3 +66,9 @@ def test_the_variance_of_a_ratio_that_hardly_varies():
     # Var[RR] is Var[θ₁] + Var[θ₂] to ten digits here, and near 1 the prior acts as a Beta(·, 1.5).
     result = ob.analyze(ob.Table(1e12, 1, 1e12, 4), ob.Kumaraswamy(3, 1.5), "rr")
     assert result.variance().lower == approx(np.sum([2.5, 5.5]) / 1e24, rel=1e-8, abs=0)
+
+
+def test_the_density_when_one_risk_is_nearly_a_coin_toss():
+    # The first risk is 0 or 1 at even odds, so the difference is 0.25 when the second is 0.75.
+    result = ob.analyze(ob.Table(0, 0, 14, 8), ob.Dirichlet(1, [1e-16, 1e-16, 0.5, 0.5]), "rd")
+    assert result.density(0.25).lower == approx(stats.beta(14.5, 8.5).pdf(0.75) / 2, rel=1e-8)

@@ -116,3 +116,11 @@ def test_huge_counts_leave_a_normal_posterior(prior, scale):
 def test_a_conflict_beyond_double_precision_is_refused():
     with pytest.raises(ob.ConvergenceError, match="standard deviations apart"):
         ob.analyze(ob.Table(1e9, 1e9, 1e9, 1e9), ob.Normal(5, 1e-4)).mean()
+
+
+@pytest.mark.parametrize("mirrored", [False, True])
+def test_a_vague_prior_on_an_empty_cell_leaves_half_a_normal(mirrored):
+    # The likelihood is flat beyond a log OR of about 4, and falls steeply short of it.
+    counts = (902, 98, 0, 5) if mirrored else (5, 0, 98, 902)
+    median = ob.analyze(ob.Table(*counts), ob.Normal(0, 1e4), "log_or").quantile(0.5).lower
+    assert median == approx(stats.halfnorm(scale=1e4).median(), abs=5)

@@ -47,6 +47,8 @@ def test_a_set_survives_being_written_down(priors):
         (lambda: ob.Dirichlet(2, [0.5, 0.5]), "t must be four"),
         (lambda: ob.Dirichlet(2, [0.3] * 4), "sum to 1.2"),
         (lambda: ob.Dirichlet(2, [(0, 0.2)] * 4), "between 0 and 0.8"),
+        (lambda: ob.Dirichlet(2, [(0, 1e-16), (0, 1), 0, 0]), "at least 1e-12 wide"),
+        (lambda: ob.Dirichlet(10**400), "s must be"),
         (lambda: ob.Normal(0, 0), "sd must be positive"),
         (lambda: ob.Normal.from_odds_ratio(0.7, 0.7, 0.1), "one side of the median"),
         (lambda: ob.Normal.named("optimistic", "weak"), "design must be"),

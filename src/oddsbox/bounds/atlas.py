@@ -10,7 +10,7 @@ from ..links import Link
 from ..priors.base import JointSet
 from .search import grid, to_unit
 
-MAX_GRID = 5000
+MAX_GRID = 8000
 
 
 class Atlas:
@@ -22,12 +22,12 @@ class Atlas:
 
     def __init__(self, priors: JointSet, link: Link, monotone: bool) -> None:
         least, greatest = (priors.extreme_charts(link, way) if monotone else None for way in (-1, 1))
-        if least and greatest:
-            self.charts, directions = least + greatest, [-1] * len(least) + [1] * len(greatest)
-        else:
-            self.charts = priors.charts()
-            directions = [0] * len(self.charts)
-        self.charts = [chart.coarsened(MAX_GRID / len(self.charts)) for chart in self.charts]
+        ways = {-1: least, 1: greatest} if least and greatest else {0: priors.charts()}
+        views = [
+            (way, view) for way, charts in ways.items() for chart in charts for view in chart.with_zoom()
+        ]
+        directions = [way for way, _ in views]
+        self.charts = [view.coarsened(MAX_GRID / len(views)) for _, view in views]
         self._units = [to_unit(grid(chart.points)) for chart in self.charts]
         sizes = [len(unit) for unit in self._units]
         self.link, self.size, self.width = link, sum(sizes), len(priors.ranges)

@@ -69,7 +69,7 @@ class PBox:
         # Leave room to see an edge that never comes down to 0, or up to 1.
         room = max(0.25 * (high - low), 2.0 * (high == low))
         low, high = low - room * (ends == -np.inf).any(), high + room * (ends == np.inf).any()
-        return self.measure.from_link(np.linspace(low, high, points))
+        return self.measure.from_link(np.linspace(low, high, arguments.whole("points", points, 2, 100_000)))
 
     def to_frame(self, values: ArrayLike | None = None) -> "pd.DataFrame":
         """A row a value: `value`, `lower_cdf`, `upper_cdf`, `lower_prior` and `upper_prior`."""

@@ -17,7 +17,7 @@ from ..measures import Measure
 from ..posterior.base import FAR, Posterior
 
 # Scores past ±BEYOND stand for inf and 0, as exp makes them. They still slope, to lead a search back.
-BEYOND = 1e4
+BEYOND = 750.0
 
 
 @dataclass(frozen=True)
@@ -107,6 +107,7 @@ class Tail(Question):
     """P(effect > x) for `sign` 1, and P(effect ≤ x) for −1, with far tails right to their own digits."""
 
     sign: int = 1
+    floor = -BEYOND
 
     @property
     def trend(self) -> int:
@@ -117,23 +118,32 @@ class Tail(Question):
         return LOGIT if (arguments == self.measure.null).all() else self.measure.link
 
     def score(self, posterior: Posterior, rows: Rows, arguments: Floats) -> Floats:
-        below, above, _ = posterior.tails(rows, self.measure.to_link(arguments[0]), precise=True)
-        return np.asarray(self.sign * (np.log(above) - np.log(below)))
+        x = self.measure.to_link(arguments[0])
+        below, above, _ = posterior.tails(rows, x, precise=True)
+        log_odds = np.log(np.maximum(below, above)) - _log_or_distance(
+            np.minimum(below, above), posterior, rows, x
+        )
+        return np.asarray(self.sign * np.sign(above - below) * log_odds)
 
     def value(self, score: Floats) -> Floats:
         return np.asarray(expit(score))
 
 
 class QuickTail(Tail):
-    """The same, with a small absolute error only."""
+    """The same, with a small absolute error only. The score is the probability less ½."""
 
     noise = 1e-11
+    floor = -0.5
 
     def score(self, posterior: Posterior, rows: Rows, arguments: Floats) -> Floats:
-        return posterior.tails(rows, self.measure.to_link(arguments[0]), precise=False)[self.sign > 0]
+        x = self.measure.to_link(arguments[0])
+        score = posterior.tails(rows, x, precise=False)[self.sign > 0] - 0.5
+        if (flat := np.abs(score) > 0.5 - self.noise).any():
+            score[flat] = np.copysign(0.5 + _distance(posterior, rows[flat], x[flat]), score[flat])
+        return np.asarray(score)
 
     def value(self, score: Floats) -> Floats:
-        return score
+        return np.clip(score + 0.5, 0, 1)
 
 
 class Between(LogScored):
@@ -169,7 +179,15 @@ def _sloping(log_moment: Floats, posterior: Posterior, rows: Rows, order: float)
 def _log_or_distance(amount: Floats, posterior: Posterior, rows: Rows, x: Floats) -> Floats:
     """Narrow posteriors may have mass near x only in a small part of a set, and underflow elsewhere."""
     score = np.log(np.maximum(amount, 0))
-    if (lost := (amount < 1e-290) & np.isfinite(x)).any():
-        centre, spread = posterior.guess(rows[lost], np.zeros(lost.sum()))
-        score[lost] = -BEYOND - np.log1p(np.minimum(((centre - x[lost]) / spread) ** 2, FAR))
+    if (lost := amount < 1e-290).any():
+        distance = _distance(posterior, rows[lost], x[lost])
+        score[lost] = -np.maximum(
+            distance**2 / 2, BEYOND + np.log1p(distance)
+        )  # as a normal tail would go on
     return score
+
+
+def _distance(posterior: Posterior, rows: Rows, x: Floats) -> Floats:
+    """Roughly how many standard deviations lie between each posterior and x."""
+    centre, spread = posterior.guess(rows, np.zeros(len(rows)))
+    return np.asarray(np.fmin(np.abs(centre - x) / spread, 1e50))

@@ -13,6 +13,8 @@ import numpy as np
 from ..arrays import Floats, Rows
 from ..errors import ConvergenceError
 
+Objective = Callable[[Rows, Floats], Floats]
+
 STENCIL = 2.0**-9  # a power of two, so that points mirrored in a face coincide
 MIN_RADIUS = 1e-7
 # A start that still trails after this many steps is creeping towards a limit that another has reached.
@@ -54,7 +56,7 @@ def tolerance_for(values: Floats) -> Floats:
 
 
 def descend(
-    objective: Callable[[Rows, Floats], Floats], problem: Rows, u: Floats, value: Floats, tolerance: Floats
+    objective: Objective, problem: Rows, u: Floats, value: Floats, tolerance: Floats
 ) -> tuple[Floats, Floats]:
     """The local minima, and their values, from each start u (start, axis) of each `problem`.
 
@@ -63,25 +65,32 @@ def descend(
     """
     u, value, axes = u.copy(), value.copy(), u.shape[1]
     rows, offsets = np.arange(len(u)), _stencil(axes)
-    radius, smooth = np.full(len(u), 0.2), np.ones(len(u), dtype=bool)
+    radius, fine, smooth = np.full(len(u), 0.2), np.full(len(u), STENCIL), np.ones(len(u), dtype=bool)
     for steps in range(MAX_STEPS):
         if not len(rows):
             return u, value
-        here, width = value[rows], np.where(smooth, np.minimum(STENCIL, radius), radius)
+        here, width = value[rows], np.where(smooth, np.minimum(fine, radius), radius)
         around = _folded(u[rows, None] + width[:, None, None] * offsets)
         nearby = objective(rows.repeat(len(offsets)), around.reshape(-1, axes)).reshape(len(rows), -1)
-        step, promised = _newton_step(nearby - here[:, None], width, radius, axes)
+        step, promised, stiffness, across = _newton_step(nearby - here[:, None], width, radius, axes)
+        fine = np.where(smooth, _stencil_width(stiffness, here), fine)
 
-        trial, fine = _folded(u[rows] + step), np.minimum(width, STENCIL)
-        trial = np.where(np.abs(trial - trial.round()) < 0.02 * fine[:, None], trial.round(), trial)
+        trial = _folded(u[rows] + step)
+        trial = np.where(
+            np.abs(trial - trial.round()) < 0.02 * np.minimum(width, fine)[:, None], trial.round(), trial
+        )
         tried, hopeful = np.full(len(rows), np.inf), promised > tolerance[rows]
         if hopeful.any():
             tried[hopeful] = objective(rows[hopeful], trial[hopeful])
+        if axes > 1 and (off := hopeful & (fine < STENCIL) & (here - tried < 0.5 * promised)).any():
+            sideways = across[off] * (8 * fine[off, None])
+            trial[off], tried[off] = _back_to_valley(objective, rows[off], trial[off], tried[off], sideways)
 
         values, points = np.column_stack([tried, nearby]), np.concatenate([trial[:, None], around], axis=1)
         best, moved = values.argmin(axis=1), here - values.min(axis=1) > tolerance[rows]
         u[rows[moved]], value[rows[moved]] = points[moved, best[moved]], values[moved, best[moved]]
-        going = (moved | (hopeful & (radius > MIN_RADIUS)) | (width > fine)) & (value[rows] > -np.inf)
+        coarse = width > 4 * fine
+        going = (moved | ((hopeful | coarse | ~smooth) & (radius > MIN_RADIUS))) & (value[rows] > -np.inf)
         if steps >= PATIENCE:
             leading = np.full(problem.max() + 1, np.inf)
             np.minimum.at(leading, problem, value)
@@ -89,17 +98,38 @@ def descend(
 
         length, earned = np.abs(step).max(axis=1), moved & (here - tried > 0.25 * promised)
         radius = np.select(
-            [earned, smooth & hopeful, moved & ~smooth],
-            [np.maximum(radius, 2 * length), np.maximum(length / 4, moved * fine), 2 * radius],
+            [earned, smooth & coarse, smooth & hopeful, moved & ~smooth],
+            [np.maximum(radius, 2 * length), radius, np.maximum(length / 4, moved * width), 2 * radius],
             radius / 4,
         )
-        smooth = earned | (~hopeful & ~moved)
-        rows, radius, smooth = rows[going], np.minimum(radius[going], 0.5), smooth[going]
-    raise ConvergenceError("The search over the set of priors did not settle.")
+        # In a narrow valley a wide stencil sees only the walls, so the model gets another try instead.
+        smooth = earned | (~hopeful & ~moved) | (smooth & (fine < STENCIL) & (radius > 8 * fine))
+        rows, radius, fine, smooth = rows[going], np.minimum(radius[going], 0.5), fine[going], smooth[going]
+    raise ConvergenceError("The search over the set of priors did not settle. Try a narrower set.")
 
 
-def _newton_step(rises: Floats, width: Floats, radius: Floats, axes: int) -> tuple[Floats, Floats]:
-    """The step to the least of a quadratic model within the radius, and the gain that it promises."""
+def _stencil_width(stiffness: Floats, value: Floats) -> Floats:
+    """A width across which the stiffest direction rises by little enough for the others to be seen."""
+    wanted = np.sqrt(1e-3 * np.maximum(np.abs(value), 1) / np.maximum(stiffness, 1))
+    return np.asarray(2 ** np.floor(np.log2(np.clip(wanted, MIN_RADIUS, STENCIL))))
+
+
+def _back_to_valley(
+    objective: Objective, rows: Rows, u: Floats, value: Floats, sideways: Floats
+) -> tuple[Floats, Floats]:
+    """A straight step leaves a curved valley. One parabola across it finds the floor again."""
+    left, right = objective(np.tile(rows, 2), _folded(np.vstack([u - sideways, u + sideways]))).reshape(2, -1)
+    with np.errstate(all="ignore"):
+        shift = np.nan_to_num((left - right) / (2 * (left + right - 2 * value)), posinf=0, neginf=0)
+    floor = _folded(u + shift[:, None] * sideways)
+    found = objective(rows, floor)
+    return np.where((found < value)[:, None], floor, u), np.minimum(found, value)
+
+
+def _newton_step(
+    rises: Floats, width: Floats, radius: Floats, axes: int
+) -> tuple[Floats, Floats, Floats, Floats]:
+    """The model's best step within the radius, its gain, and its stiffest curvature and direction."""
     steepest = np.where(np.isfinite(rises), np.abs(rises), 0).max(axis=1, keepdims=True)
     rises = np.clip(rises, -steepest, 4 * steepest)  # an infinite neighbour is only a steep one
     forward, backward = np.split(rises, 2, axis=1)
@@ -116,7 +146,7 @@ def _newton_step(rises: Floats, width: Floats, radius: Floats, axes: int) -> tup
     gains = -(slope + curvature * along / 2) * along
     # A long step along a flat direction gains nothing, and spoils the others.
     along *= is_bowl | (gains > 1e-3 * gains.max(axis=1, keepdims=True))
-    return np.einsum("nij,nj->ni", basis, along), gains.sum(axis=1)
+    return np.einsum("nij,nj->ni", basis, along), gains.sum(axis=1), curvature[:, -1], basis[:, :, -1]
 
 
 @cache

@@ -18,10 +18,6 @@ class Axis(NamedTuple):
     offset: tuple[int, int]
     direction: tuple[int, int]
 
-    def point(self, u: Floats, t: Floats) -> tuple[Floats, Floats]:
-        x, y = (u * step + t if moves else u for step, moves in zip(self.offset, self.direction, strict=True))
-        return x, y
-
 
 FIRST, SECOND, CONTRAST = Axis((1, 0), (0, 1)), Axis((0, 1), (1, 0)), Axis((1, 0), (1, 1))
 
@@ -40,12 +36,20 @@ class Plane:
         """The kernels along the lines where the axis has the values u."""
         pull = self.precision[rows] @ axis.direction
         stiffness = pull @ axis.direction
-        start = (pull * (self.centre[rows] - np.outer(u, axis.offset))).sum(axis=1) / stiffness
+        # t is the stiffer of the coordinates that move, as it could not bear the rounding of adding a huge u.
+        stiffer = (np.diagonal(self.precision, axis1=1, axis2=2)[rows] * axis.direction).argmax(axis=1)
+        origin = u * (
+            np.array(axis.offset)[:, None] - np.outer(axis.direction, np.take(axis.offset, stiffer))
+        )
+        start = (pull * (self.centre[rows] - origin.T)).sum(axis=1) / stiffness
 
         def log_kernel(at: Rows, t: Floats) -> Floats:
-            return self.log_kernel(rows[at], *axis.point(u[at], t))
+            x, y = (
+                base + t if moves else base for base, moves in zip(origin[:, at], axis.direction, strict=True)
+            )
+            return self.log_kernel(rows[at], x, y)
 
-        anchors = np.array([np.zeros_like(u), -u]).T  # where a coordinate is 0
+        anchors = -origin.T  # where a coordinate is 0
         return Density.near(log_kernel, start, stiffness**-0.5, anchors)
 
     def log_marginal(self, axis: Axis) -> Interpolant:

@@ -16,6 +16,15 @@ def trace(curve: Curve, rows: Rows, v: Floats) -> tuple[Floats, Floats, Floats, 
     return curve.first_shift[rows] + first, v - first, curve.second_shift[rows] - second, -v - second
 
 
+def log_stretch(curve: Curve, link: Link, rows: Rows, v: Floats) -> Floats:
+    """log(dz₂/dv ÷ T′(z₁)), which turns the joint density on the curve into the effect's."""
+    # Far past the second knee the two terms cancel to a constant, and rounding would swamp it.
+    first, _, _, log_slope = trace(
+        curve, rows, np.where(curve.second_knee[rows] > -np.inf, np.minimum(v, 1000), v)
+    )
+    return log_slope - link.log_slope(first)
+
+
 def curve_edges(curve: Curve, first: Floats, second: Floats, *others: Floats) -> Floats:
     """Panel edges in v, from those of the two logits and any `others` that are in v already.
 
@@ -57,7 +66,7 @@ def density_along(link: Link, x: Floats, edges: Floats, rates: Floats, integrand
     # Further out the logs are too large to cancel cleanly, and the integrand is exactly exponential.
     edges = between(edges, *np.where(singular, [[-STRAIGHT], [STRAIGHT]], [[-np.inf], [np.inf]]))
     density = integrate(lambda rows, v: integrand(rows, v)[None], edges)[0]
-    if len(rows := np.flatnonzero(singular.any(axis=0))):
+    if len(rows := np.flatnonzero(singular[0] | singular[1])):
         density[rows] += (integrand(rows, edges[rows][:, [0, -1]].T) / rates[:, rows]).sum(axis=0)
     return np.where(infinite, np.inf, density)
 

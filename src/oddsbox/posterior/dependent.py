@@ -14,7 +14,7 @@ from ..numerics.moments import Transform, central_variance, relative_variance
 from ..numerics.plane import CONTRAST, FIRST, SECOND, Plane
 from ..numerics.quadrature import NEGLIGIBLE, integrate
 from .base import Posterior
-from .curves import crossings, curve_edges, density_along, trace
+from .curves import crossings, curve_edges, density_along, log_stretch, trace
 
 TOLERANCE = 2e-10
 # A log density beyond this size has rounding errors that reach the eighth digit.
@@ -208,9 +208,9 @@ class Side:
         return np.asarray(integrate(lambda at, v: self.density_integrand(at, v)[None], self.edges, 1e-7)[0])
 
     def density_integrand(self, at: Rows, v: Floats) -> Floats:
-        lead, _, follow, log_slope = trace(self.curve, at, v)
+        lead, _, follow, _ = trace(self.curve, at, v)
         log_density = self.plane.log_kernel(self.rows[at], *(lead, follow)[:: self.sign]) - self.log_mass[at]
-        return np.exp(log_density + log_slope - self.link.log_slope(lead))
+        return np.exp(log_density + log_stretch(self.curve, self.link, at, v))
 
 
 def _within_precision(density: Density) -> Density:

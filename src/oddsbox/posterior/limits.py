@@ -113,7 +113,7 @@ class Limit(Posterior):
         return density
 
     def guess(self, rows: Rows, score: Floats) -> tuple[Floats, Floats]:
-        start, spread = np.zeros(len(rows)), np.ones(len(rows))
+        start, spread = self.point[rows], np.zeros(len(rows))
         if (free := self.spread[rows]).any():
             at, logits = rows[free], self.free.logit
             mode, width = logits.mode[self.place[at]], logits.width[self.place[at]]

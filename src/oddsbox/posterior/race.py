@@ -10,7 +10,7 @@ from ..arrays import Floats, Mask, Rows
 from ..links import Link
 from ..numerics.density import Density
 from ..numerics.quadrature import NEGLIGIBLE, TO_RIGHT_END, TOLERANCE, WEIGHTS, adapt, panel_error
-from .curves import curve_edges, density_along, trace
+from .curves import curve_edges, density_along, log_stretch, trace
 
 RELATIVE_TOLERANCE = 1e-9
 
@@ -62,9 +62,13 @@ class Race:
 
     def density(self, corner_rates: Floats) -> Floats:
         """The density, within a relative tolerance."""
-        return density_along(
-            self.link, self.x, self.edges, corner_rates, lambda rows, v: self._densities(rows, v)[2]
-        )
+
+        def integrand(rows: Rows, v: Floats) -> Floats:
+            first, _, second, _ = trace(self.curve, rows, v)
+            lead, follow = self._log_pdfs(rows, first, second)
+            return np.exp(lead + follow + log_stretch(self.curve, self.link, rows, v))
+
+        return density_along(self.link, self.x, self.edges, corner_rates, integrand)
 
     def _outside(self, rows: Rows) -> Floats:
         """The chances that the leader falls short of the panels, and that the follower is past them."""
@@ -76,16 +80,17 @@ class Race:
             chances[:, rows] = tails.reshape(2, -1)
         return chances
 
-    def _densities(self, rows: Rows, v: Floats) -> tuple[Floats, Floats, Floats]:
-        """The densities in v of the leader and the follower, and the integrand of the effect's density."""
-        first, first_slope, second, second_slope = trace(self.curve, rows, v)
+    def _log_pdfs(self, rows: Rows, first: Floats, second: Floats) -> tuple[Floats, Floats]:
         both = self.logits.log_pdf(self.groups[:, rows].ravel(), np.concatenate([first, second], axis=1))
-        lead, follow = both[:, : len(rows)], both[:, len(rows) :] + second_slope
-        return np.exp(lead + first_slope), np.exp(follow), np.exp(lead + follow - self.link.log_slope(first))
+        return both[:, : len(rows)], both[:, len(rows) :]
 
     def _summarise(self, rows: Rows, v: Floats, half: Floats) -> Floats:
-        lead, follow, density = self._densities(rows, v)
-        lead, follow = lead * half, follow * half
+        """Each panel's two masses, their errors, the chance of a win within it, and a rough density."""
+        first, first_slope, second, second_slope = trace(self.curve, rows, v)
+        lead, follow = self._log_pdfs(rows, first, second)
+        follow = follow + second_slope
+        density = np.exp(lead + follow - self.link.log_slope(first))
+        lead, follow = np.exp(lead + first_slope) * half, np.exp(follow) * half
         masses = WEIGHTS @ lead, WEIGHTS @ follow
         errors = panel_error(lead, masses[0]), panel_error(follow, masses[1])
         return np.array(

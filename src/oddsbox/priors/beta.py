@@ -1,6 +1,5 @@
 """Sets of Beta priors: by their shapes, by mean and strength, or from historical data."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,7 +8,7 @@ from ..arrays import Floats
 from ..posterior.kernels import Shapes
 from .arms import GroupSet
 from .base import JointSet, in_words
-from .ranges import Given, Range, Value, checked, checked_share, share_points
+from .ranges import Given, Range, Value, checked, checked_share
 from .shaped import ShapeBox
 
 STRENGTH_LIMITS = (1e-12, 1e12)
@@ -69,7 +68,7 @@ class MeanBeta(GroupSet):
     @cached_property
     def ranges(self) -> dict[str, Range]:
         strength = Range.positive(self.strength)
-        return {"mean": Range.linear(self.mean, share_points(strength.high)), "strength": strength}
+        return {"mean": Range.share(self.mean, strength.high), "strength": strength}
 
     @property
     def is_limit(self) -> bool:
@@ -96,7 +95,7 @@ class HistoryBeta(GroupSet):
 
     @cached_property
     def ranges(self) -> dict[str, Range]:
-        return {"weight": Range.linear(self.weight, 5 + 2 * math.ceil(math.log10(1 + self.total)))}
+        return {"weight": Range.share(self.weight, self.total)}
 
     def member(self, values: Sequence[float]) -> "HistoryBeta":
         return HistoryBeta(self.events, self.total, *values)

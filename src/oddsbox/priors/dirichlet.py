@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -16,8 +16,8 @@ from ..posterior.independent import independent
 from ..posterior.kernels import Shapes
 from .base import JointSet, in_words
 from .beta import STRENGTH_LIMITS
-from .ranges import Chart, Given, Range, Value, checked, checked_share, ends_of, share_points
-from .simplex import DIAGONAL, OFF_DIAGONAL, CutBox
+from .ranges import Chart, Given, Range, Value, checked, checked_share, ends_of
+from .simplex import DIAGONAL, OFF_DIAGONAL, SUM_TOLERANCE, CutBox
 
 CELLS = ("t00", "t01", "t10", "t11")
 
@@ -125,27 +125,28 @@ class Dirichlet(JointSet):
 
     def _chart(self, masses: tuple[float, float]) -> Chart:
         """The priors whose mass on the diagonal is in this range, with any split that has slack."""
-        points, middle = share_points(self.ranges["s"].high), sum(masses) / 2
+        strength, middle = self.ranges["s"].high, sum(masses) / 2
         slack = self.box.has_slack(DIAGONAL, middle), self.box.has_slack(OFF_DIAGONAL, 1 - middle)
-        splits = [Range.linear((0.0, float(free)), points) for free in slack]
-        along = Range.linear(masses, max(3, math.ceil(points * (masses[1] - masses[0]) ** 0.5)))
+        splits = [Range.share((0.0, float(free)), strength) for free in slack]
+        along = Range.share(masses, strength)
+        along = along._replace(points=max(3, math.ceil(along.points * (masses[1] - masses[0]) ** 0.5)))
         cube = Chart.box([self.ranges["s"], along, *splits])
 
         def members(counts: Floats, unit: Floats) -> Floats:
             s, mass, on, off = cube.members(counts, unit).T
             return np.column_stack([s, self.box.point_at(mass, on, off)])
 
-        return Chart(cube.points, members)
+        return replace(cube, members=members)
 
 
 def _checked_means(t: Any) -> tuple[Value, ...]:
-    if isinstance(t, str) or not hasattr(t, "__len__") or len(t) != 4:
+    if isinstance(t, str) or not hasattr(t, "__len__") or getattr(t, "ndim", 1) == 0 or len(t) != 4:
         raise ValueError(
             f"t must be four numbers or (low, high) pairs, in table order a, b, c, d; got {t!r}."
         )
     cells = tuple(checked_share(f"t[{place}]", cell) for place, cell in enumerate(t))
     least, most = np.sum([ends_of(cell) for cell in cells], axis=0)
-    if least > 1 + 1e-9 or most < 1 - 1e-9:
+    if least > 1 + SUM_TOLERANCE or most < 1 - SUM_TOLERANCE:
         sums = (
             f"sum to {least:.10g}"
             if least == most

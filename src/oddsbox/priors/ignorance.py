@@ -14,7 +14,7 @@ from ..posterior.independent import independent
 from ..posterior.kernels import Shapes
 from .base import in_words
 from .normal import FlatMargins
-from .ranges import Chart, Given, Range, Value, checked, ends_of, interpolate, share_points
+from .ranges import Chart, Given, Range, Value, checked, ends_of, interpolate
 
 SIGNS = np.array([1, -1, -1, 1])
 
@@ -41,14 +41,14 @@ class NearIgnorance(FlatMargins):
     kind = "NearIgnorance"
 
     def __init__(self, tilt: Given) -> None:
-        is_pair = np.ndim(tilt) > 0
+        is_pair = isinstance(tilt, Sequence) or getattr(tilt, "ndim", 0) > 0
         value = checked("tilt", tilt, -1e12 if is_pair else 0, 1e12)
         object.__setattr__(self, "tilt", ends_of(value) if is_pair else value)
 
     @cached_property
     def ranges(self) -> dict[str, Range]:
         low, high = self.tilt if isinstance(self.tilt, tuple) else (0 - self.tilt, self.tilt)
-        return {"tilt": Range.linear((low, high), 2 + share_points(high - low))}
+        return {"tilt": Range.share((0.0, 1.0), 2 + high - low)._replace(low=low, high=high)}
 
     @property
     def is_limit(self) -> bool:
@@ -74,7 +74,7 @@ class NearIgnorance(FlatMargins):
             low, high = (np.clip(_clipped(counts, end), tilt.low, tilt.high) for end in (tilt.low, tilt.high))
             return interpolate(low, high, unit[:, 0])[:, None]
 
-        return [Chart((tilt.points,), members)]
+        return [Chart((tilt.points,), members, (tilt.worth,))]
 
     def extreme_charts(self, link: Link, direction: int) -> list[Chart]:
         return [Chart.box([self.ranges["tilt"].fixed(direction)])]

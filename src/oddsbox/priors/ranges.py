@@ -15,6 +15,8 @@ from ..arrays import Floats
 Given = float | Sequence[float] | Floats
 Value = float | tuple[float, float]
 
+STRONG = 300
+
 
 def checked(name: str, given: Any, least: float, most: float) -> Value:
     """A number or a (low, high) pair within [least, most], as floats. Equal ends become a number."""
@@ -25,10 +27,10 @@ def checked(name: str, given: Any, least: float, most: float) -> Value:
     ends = list(given) if is_pair else [given, given]
     if not all(isinstance(end, Real) and not isinstance(end, bool) for end in ends):
         raise TypeError(f"{name} must be a number or a (low, high) pair of numbers; got {given!r}.")
-    low, high = float(ends[0]), float(ends[1])
-    if not (least <= low <= most and least <= high <= most):
+    if not all(least <= end <= most for end in ends):
         positive = "positive, " if least > 0 else ""
         raise ValueError(f"{name} must be {positive}from {least:g} to {most:g}; got {given!r}.")
+    low, high = float(ends[0]) + 0.0, float(ends[1]) + 0.0
     if low > high:
         raise ValueError(
             f"{name} is a reversed interval: {given!r}. Give the low end first: ({high:g}, {low:g})."
@@ -41,26 +43,34 @@ def checked_share(name: str, given: Any) -> Value:
     value = checked(name, given, 0, 1)
     if any(0 < end < 1e-50 for end in ends_of(value)):
         raise ValueError(f"{name} must be 0 or at least 1e-50; got {given!r}.")
+    if isinstance(value, tuple) and value[1] - value[0] < 1e-12:
+        raise ValueError(f"{name} must be one number, or a range at least 1e-12 wide; got {given!r}.")
     return value
 
 
-def share_points(strength: float) -> int:
-    """Grid points for a share of this many pseudo-observations: a stronger prior has finer features."""
-    return 5 + 2 * min(int(math.log10(1 + strength / 0.3)), 4) * (strength > 2)
-
-
 class Range(NamedTuple):
-    """A hyperparameter's interval, crossed in equal steps or in equal ratios, on a grid of `points`."""
+    """A hyperparameter's interval, crossed in equal steps or in equal ratios, on a grid of `points`.
+
+    `worth` is how many pseudo-observations are moved by crossing it in equal steps.
+    """
 
     low: float
     high: float
     geometric: bool
     points: int
+    worth: float = 0.0
 
     @classmethod
     def linear(cls, value: Value, points: int = 7) -> "Range":
         low, high = ends_of(value)
         return cls(low, high, False, points)
+
+    @classmethod
+    def share(cls, value: Value, strength: float) -> "Range":
+        """A share of this many pseudo-observations. A stronger prior has finer features."""
+        low, high = ends_of(value)
+        points = 5 + 2 * min(int(math.log10(1 + strength / 0.3)), 4) * (strength > 2)
+        return cls(low, high, False, points, strength * (high - low))
 
     @classmethod
     def positive(cls, value: Value) -> "Range":
@@ -102,6 +112,7 @@ class Chart:
 
     points: tuple[int, ...]
     members: Callable[[Floats, Floats], Floats]
+    worths: tuple[float, ...] = ()
 
     @classmethod
     def box(cls, ranges: Sequence[Range]) -> "Chart":
@@ -113,7 +124,31 @@ class Chart:
                 values[:, place] = ranges[place].at(unit[:, axis])
             return values
 
-        return cls(tuple(ranges[place].points for place in free), members)
+        return cls(
+            tuple(ranges[place].points for place in free),
+            members,
+            tuple(ranges[place].worth for place in free),
+        )
+
+    def with_zoom(self) -> list["Chart"]:
+        """This chart and, under a strong prior, a second view of it that magnifies the faces.
+
+        A posterior changes as much between 1 and 10 pseudo-observations as between 1e7 and 1e8, and on an
+        even grid the first of those would lie unseen against a face.
+        """
+        depths = np.array([math.log(worth) if worth > STRONG else 0.0 for worth in self.worths])
+        if not depths.any():
+            return [self]
+
+        def members(counts: Floats, unit: Floats) -> Floats:
+            near, depth = np.minimum(unit, 1 - unit), np.maximum(depths, 1)
+            near = np.sinh(2 * depth * near) / np.sinh(depth) / 2
+            return self.members(counts, np.where(depths > 0, np.where(unit < 0.5, near, 1 - near), unit))
+
+        points = tuple(
+            max(count, 3 + 2 * math.ceil(depth)) for count, depth in zip(self.points, depths, strict=True)
+        )
+        return [self, Chart(points, members)]
 
     def coarsened(self, most: float) -> "Chart":
         """The same chart with at most this many grid points, taken from its finest axes."""

@@ -14,6 +14,7 @@ from .ranges import interpolate
 
 DIAGONAL, OFF_DIAGONAL = (0, 3), (1, 2)
 ROUNDING = 1e-15
+SUM_TOLERANCE = 1e-6  # shares may come in single precision
 
 Pair = tuple[int, int]
 
@@ -84,7 +85,7 @@ class CutBox:
         """The point with some shares held, where the others share the rest in proportion to their ranges."""
         low, high = self.low.copy(), self.high.copy()
         low[list(held)] = high[list(held)] = list(held.values())
-        if low.sum() > 1 + 1e-9 or high.sum() < 1 - 1e-9:
+        if low.sum() > 1 + SUM_TOLERANCE or high.sum() < 1 - SUM_TOLERANCE:
             raise ValueError(
                 f"No prior in the set has the shares {list(held.values())}: they cannot sum to 1."
             )
