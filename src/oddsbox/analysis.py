@@ -9,7 +9,7 @@ import numpy as np
 from . import arguments
 from .bounds import sweep
 from .bounds.answer import Bounds
-from .bounds.envelope import Envelope
+from .bounds.envelope import Arguments, Envelope
 from .bounds.pbox import PBox
 from .bounds.questions import Between, Density, Moment, Quantile, Question, Tail, Variance, mean_of
 from .measures import MEASURES, as_measure
@@ -61,7 +61,7 @@ class Analysis:
         self._joint, self._counts = priors.for_table(), np.array([table.counts])
         for _, reason in self._joint.refusals(self._counts, self.measure.link):
             raise ValueError(reason)
-        self._answers: dict[tuple[Any, ...], Bounds] = {}
+        self._answers: dict[tuple[Question, Arguments], Bounds] = {}
 
     def mean(self) -> Bounds:
         """The posterior mean of the effect."""
@@ -110,7 +110,11 @@ class Analysis:
 
     def interval(self, level: float = 0.95) -> Bounds:
         """The robust interval, which holds every prior's equal-tailed interval at this level."""
-        return self._ask(Quantile(self.measure), arguments.tail_probabilities(level))
+        question, ends = Quantile(self.measure), arguments.tail_probabilities(level)
+        if not self._envelope.needs_search(question):
+            # An interval is nearly always shown with its median, and one batch gives both for the same cost.
+            self._answer(question, (ends,), (0.5,))
+        return self._ask(question, ends)
 
     def verdict(self, threshold: float | None = None, level: float = 0.95) -> str:
         """Whether the effect is beyond a threshold, the null by default, under every prior.
@@ -244,6 +248,10 @@ class Analysis:
         }
 
     def _ask(self, question: Question, *given: float | tuple[float, float]) -> Bounds:
-        if (question, *given) not in self._answers:
-            self._answers[question, *given] = Bounds.of(self._envelope.both(question, *given), self._joint)
-        return self._answers[question, *given]
+        self._answer(question, given)
+        return self._answers[question, given]
+
+    def _answer(self, question: Question, *askings: Arguments) -> None:
+        if new := [given for given in askings if (question, given) not in self._answers]:
+            for given, extremes in zip(new, self._envelope.both(question, *new), strict=True):
+                self._answers[question, given] = Bounds.of(extremes, self._joint)

@@ -8,11 +8,15 @@ import numpy as np
 
 from ..arrays import Floats, Mask, Rows
 from ..links import Link
+from ..numerics.batching import slices
 from ..priors.base import JointSet
 from .atlas import Atlas, atlas_for
 from .members import Members
 from .questions import Question
 from .search import basins, descend, grid, tolerance_for
+
+# The arguments of a question. A pair gives the lower and the upper bound each its own.
+Arguments = tuple[float | tuple[float, float], ...]
 
 _LARGEST = np.finfo(float).max
 
@@ -46,13 +50,20 @@ class Envelope:
     def __init__(self, priors: JointSet, counts: Floats) -> None:
         self.priors, self.counts, self.model = priors, counts, priors.model(counts)
         self._grids: dict[tuple[Link, bool], tuple[Atlas, Members]] = {}
-        self._sides, self._tables = np.divmod(np.arange(2 * len(counts)), len(counts))
 
-    def both(self, question: Question, *arguments: float | tuple[float, float]) -> Extremes:
-        """The lower bounds for all tables, then the upper ones. A pair gives each side its own argument."""
-        pairs = np.array([each if isinstance(each, tuple) else (each, each) for each in arguments], float)
-        per_problem = pairs.reshape(-1, 2)[:, self._sides]
-        return self.solve(Problems(question, self._tables, 2 * self._sides - 1, per_problem))
+    def both(self, question: Question, *askings: Arguments) -> list[Extremes]:
+        """For each asking of a question, the lower bounds for all tables and then the upper ones."""
+        count = len(self.counts)
+        pairs = np.array(
+            [[x if isinstance(x, tuple) else (x, x) for x in asking] for asking in askings], float
+        )
+        arguments = pairs.reshape(len(askings), -1, 2).transpose(1, 0, 2).reshape(-1, 2 * len(askings))
+        block, tables = np.divmod(np.arange(2 * len(askings) * count), count)
+        value, prior, proved = self.solve(Problems(question, tables, block % 2 * 2 - 1, arguments[:, block]))
+        return [Extremes(value[at], prior[at], proved[at]) for at in slices(len(tables), 2 * count)]
+
+    def needs_search(self, question: Question) -> bool:
+        return bool(self._grid(question.measure.link, question.trend != 0)[0].searched.any())
 
     def solve(self, problems: Problems) -> Extremes:
         question = problems.question

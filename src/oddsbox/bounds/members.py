@@ -28,7 +28,7 @@ class Members:
 
     def scores(self, question: Question, members: Rows, arguments: Floats) -> Floats:
         """The least and greatest scores (2, member), which differ only for a prior with several limits."""
-        scores = np.repeat([[np.inf], [-np.inf]], len(members), axis=1)
+        scores = np.array([[np.inf], [-np.inf]]).repeat(len(members), axis=1)
         # Overflow and underflow are expected far out in the tails. A NaN would reach the check below.
         with np.errstate(all="ignore"), one_blas_thread():
             for place, posterior in self._parts:

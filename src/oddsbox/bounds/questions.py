@@ -140,10 +140,10 @@ class QuickTail(Tail):
         score = posterior.tails(rows, x, precise=False)[self.sign > 0] - 0.5
         if (flat := np.abs(score) > 0.5 - self.noise).any():
             score[flat] = np.copysign(0.5 + _distance(posterior, rows[flat], x[flat]), score[flat])
-        return np.asarray(score)
+        return score
 
     def value(self, score: Floats) -> Floats:
-        return np.clip(score + 0.5, 0, 1)
+        return np.asarray(np.clip(score + 0.5, 0, 1))
 
 
 class Between(LogScored):

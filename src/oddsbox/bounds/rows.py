@@ -30,10 +30,9 @@ def bound_tables(
     envelope = Envelope(priors, counts)
     try:
         quantities = (
-            envelope.both(mean_of(measure)),
-            envelope.both(Quantile(measure), 0.5),
-            envelope.both(Quantile(measure), ends),
-            envelope.both(QuickTail(measure), threshold),
+            *envelope.both(mean_of(measure), ()),
+            *envelope.both(Quantile(measure), (0.5,), (ends,)),
+            *envelope.both(QuickTail(measure), (threshold,)),
         )
     except ConvergenceError as error:
         if len(counts) == 1:

@@ -59,7 +59,7 @@ def density_along(link: Link, x: Floats, edges: Floats, rates: Floats, integrand
     """
     singular = (x == 0) & np.isfinite(link.ends)[:, None]
     rates = np.where(singular, rates - 1, np.inf)
-    infinite = (rates <= 0).any(axis=0)
+    infinite = np.minimum(*rates) <= 0
     rates[:, infinite], edges = np.inf, np.where(infinite[:, None], 0, edges)
     left, right = np.array([3, 12, 30]) / rates[:, :, None]
     edges = np.hstack([edges[:, :1] - left, edges, edges[:, -1:] + right])

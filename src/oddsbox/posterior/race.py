@@ -6,13 +6,13 @@ and the effect is beyond the curve's exactly when the leading group's V exceeds 
 
 import numpy as np
 
-from ..arrays import Floats, Mask, Rows
+from ..arrays import Floats, Mask, Rows, where_true
 from ..links import Link
 from ..numerics.density import Density
 from ..numerics.quadrature import NEGLIGIBLE, TO_RIGHT_END, TOLERANCE, WEIGHTS, adapt, panel_error
 from .curves import curve_edges, density_along, log_stretch, trace
 
-RELATIVE_TOLERANCE = 1e-9
+RELATIVE_TOLERANCE = 1e-8
 
 
 class Race:
@@ -45,7 +45,7 @@ class Race:
     def small_tail(self, upper: Mask) -> tuple[Floats, Floats]:
         """P(X > x) or P(X ≤ x), within a relative tolerance, and the density."""
         losing = upper != self.positive
-        behind, ahead = self._outside(np.flatnonzero(losing))
+        behind, ahead = self._outside(where_true(losing))
 
         def assemble(rows: Rows, numbers: Floats) -> tuple[Floats, Floats]:
             lead, follow, lead_error, follow_error, within, density = numbers
