@@ -3,6 +3,7 @@
 Usage: python studies/benchmark.py [batches] [calls] [commands] [scaling]
 """
 
+import math
 import os
 import statistics
 import subprocess
@@ -48,8 +49,8 @@ def by_scipy(a, b, c, d):
 
     def below(log_or, less=0.0):
         def weighted(z):
-            log_density = c * z - (c + d) * np.logaddexp(0, z) - log_beta
-            return np.exp(log_density) * special.betainc(a, b, special.expit(z + log_or))
+            log_density = c * z + (c + d) * special.log_expit(-z) - log_beta
+            return math.exp(log_density) * special.betainc(a, b, special.expit(z + log_or))
 
         return integrate.quad(weighted, *ends, epsabs=1e-9)[0] - less
 

@@ -2,9 +2,15 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from ..arrays import Rows
 
 CACHE_ELEMENTS = 12_000
+
+# glibc hands freed memory back to the system until it has seen a larger block freed, so a fresh worker
+# would spend a sixth of its time on page faults. This block is freed at once, and never touched.
+np.empty(30_000_000, dtype=np.uint8)
 
 
 def by_size(sizes: Rows) -> Iterator[tuple[Rows, int]]:
