@@ -139,3 +139,16 @@ def test_the_search_follows_a_narrow_curved_ridge():
     assert ob.analyze(ob.Table(0, 0, 0, 0), ob.Dirichlet(1e6), "log_or").density(1).upper == approx(
         want, rel=1e-5
     )
+
+
+def test_a_ridge_between_grid_points_is_found_where_no_slope_leads_to_it():
+    # Vague priors sit on the data, at 5.8. Firm ones pass −3 between two means of the grid.
+    table = ob.Table(5001069, 4998931, 3, 997)
+    firmest = ob.analyze(table, ob.Normal((-3.2, -3), 0.01), "log_or").density(-3).upper
+    assert firmest == approx(stats.norm(0, 0.01).pdf(0), rel=0.01)
+    assert ob.analyze(table, ob.Normal((-20, 20), (0.01, 100)), "log_or").density(-3).upper == approx(firmest)
+
+
+def test_a_value_that_no_member_comes_near_ends_the_search():
+    chance = ob.analyze(ob.Table(0, 2, 9000760, 999240), ob.Dirichlet((0.01, 1e4)), "rr").cdf(2.718)
+    assert (chance.lower, chance.upper) == (1, 1)

@@ -11,9 +11,10 @@ from ..links import Link
 from ..numerics.batching import slices
 from ..priors.base import JointSet
 from .atlas import Atlas, atlas_for
+from .descent import descend
 from .members import Members
-from .questions import Question
-from .search import basins, descend, grid, tolerance_for
+from .questions import Offset, Question
+from .search import basins, grid, leaps, onto_ridge, tolerance_for
 
 # The arguments of a question. A pair gives the lower and the upper bound each its own.
 Arguments = tuple[float | tuple[float, float], ...]
@@ -76,7 +77,7 @@ class Envelope:
 
         best = np.where(served, np.minimum(losses, _LARGEST), np.inf).argmin(axis=1)
         loss, prior = losses.min(axis=1), members.values[first + best]
-        for which, found, values in self._descents(atlas, problems, losses):
+        for which, found, values in self._descents(atlas, members, problems, losses):
             order = np.lexsort((found, which))
             order = order[np.diff(which[order], prepend=-1) > 0]  # each problem's best
             order = order[found[order] < loss[which[order]]]
@@ -96,22 +97,39 @@ class Envelope:
         return self._grids[link, monotone]
 
     def _descents(
-        self, atlas: Atlas, problems: Problems, losses: Floats
+        self, atlas: Atlas, members: Members, problems: Problems, losses: Floats
     ) -> Iterator[tuple[Rows, Floats, Floats]]:
         """Local minima, with their problems and hyperparameters. Charts of one dimension descend together."""
+        question = problems.question
         for axes in {len(chart.points) for chart in atlas.charts} - {0}:
             starts = []
             for number, (chart, part) in enumerate(zip(atlas.charts, atlas.parts, strict=True)):
                 if len(chart.points) == axes:
                     which, point = basins(losses[:, part], chart.points)
-                    starts.append(
-                        (which, part.start + point, np.full(len(which), number), grid(chart.points)[point])
-                    )
-            which, point, charts, u = map(np.concatenate, zip(*starts, strict=True))
+                    on_grid = grid(chart.points)[point], losses[which, part.start + point]
+                    starts.append((which, np.full(len(which), number), *on_grid))
+                    if question.peaks:
+                        starts += self._ridge_starts(atlas, members, problems, number)
+            which, charts, u, loss = map(np.concatenate, zip(*starts, strict=True))
             objective = _Objective(self, atlas, problems, which, charts)
-            tolerance = tolerance_for(losses)[which] + problems.question.noise
-            u, found = descend(objective.loss, which, u, losses[which, point], tolerance)
+            tolerance = tolerance_for(losses)[which] + question.noise
+            u, found = descend(objective.loss, which, u, loss, tolerance, ceiling=-question.floor)
             yield which, found, objective.hyperparameters(np.arange(len(u)), u)
+
+    def _ridge_starts(
+        self, atlas: Atlas, members: Members, problems: Problems, chart: int
+    ) -> list[tuple[Rows, Rows, Floats, Floats]]:
+        """More starts for upper bounds, where narrow posteriors pass the arguments between grid points."""
+        offsets = problems._replace(question=Offset(problems.question.measure), sides=-np.abs(problems.sides))
+        upper, points = np.flatnonzero(problems.sides > 0), np.arange(atlas.size)[atlas.parts[chart]]
+        grid_members = (problems.tables[upper, None] * atlas.size + points).ravel()
+        on_grid = offsets.losses(members, grid_members, upper.repeat(len(points))).reshape(-1, len(points))
+        which, low, high = leaps(on_grid, atlas.charts[chart].points)
+        if not len(which):
+            return []
+        owners = upper[which], np.full(len(which), chart)
+        u = onto_ridge(_Objective(self, atlas, offsets, *owners).loss, low, high)
+        return [(*owners, u, _Objective(self, atlas, problems, *owners).loss(np.arange(len(u)), u))]
 
 
 @dataclass(frozen=True)

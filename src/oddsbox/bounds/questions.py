@@ -27,6 +27,8 @@ class Question(ABC):
     noise: ClassVar[float] = 0.0
     # A lower bound's score, or an upper bound's negated score, at or below this cannot be bettered.
     floor: ClassVar[float] = -np.inf
+    # Whether the answer is greatest where the posterior sits on the arguments.
+    peaks: ClassVar[bool] = False
 
     @property
     def trend(self) -> int:
@@ -139,7 +141,7 @@ class QuickTail(Tail):
         x = self.measure.to_link(arguments[0])
         score = posterior.tails(rows, x, precise=False)[self.sign > 0] - 0.5
         if (flat := np.abs(score) > 0.5 - self.noise).any():
-            score[flat] = np.copysign(0.5 + _distance(posterior, rows[flat], x[flat]), score[flat])
+            score[flat] = np.copysign(0.5 + np.abs(_offset(posterior, rows[flat], x[flat])), score[flat])
         return score
 
     def value(self, score: Floats) -> Floats:
@@ -148,6 +150,8 @@ class QuickTail(Tail):
 
 class Between(LogScored):
     """P(low < effect ≤ high). Arguments: low and high."""
+
+    peaks = True
 
     def score(self, posterior: Posterior, rows: Rows, arguments: Floats) -> Floats:
         ends = self.measure.to_link(arguments)
@@ -161,12 +165,21 @@ class Between(LogScored):
 class Density(LogScored):
     """Argument: the value of the effect. The density is 0 at the ends of the support and outside it."""
 
+    peaks = True
+
     def score(self, posterior: Posterior, rows: Rows, arguments: Floats) -> Floats:
         x = self.measure.to_link(arguments[0])
         density, inside = np.zeros(len(rows)), np.abs(x) < min(posterior.link.span, FAR)
         if inside.any():
             density[inside] = posterior.density(rows[inside], x[inside])
         return _log_or_distance(density, posterior, rows, x) - np.where(inside & self.measure.is_ratio, x, 0)
+
+
+class Offset(Question):
+    """Roughly how many standard deviations the posterior lies above the middle of the arguments."""
+
+    def score(self, posterior: Posterior, rows: Rows, arguments: Floats) -> Floats:
+        return _offset(posterior, rows, self.measure.to_link(arguments).mean(axis=0))
 
 
 def _sloping(log_moment: Floats, posterior: Posterior, rows: Rows, order: float) -> Floats:
@@ -180,14 +193,13 @@ def _log_or_distance(amount: Floats, posterior: Posterior, rows: Rows, x: Floats
     """Narrow posteriors may have mass near x only in a small part of a set, and underflow elsewhere."""
     score = np.log(np.maximum(amount, 0))
     if (lost := amount < 1e-290).any():
-        distance = _distance(posterior, rows[lost], x[lost])
+        distance = np.abs(_offset(posterior, rows[lost], x[lost]))
         score[lost] = -np.maximum(
             distance**2 / 2, BEYOND + np.log1p(distance)
         )  # as a normal tail would go on
     return score
 
 
-def _distance(posterior: Posterior, rows: Rows, x: Floats) -> Floats:
-    """Roughly how many standard deviations lie between each posterior and x."""
+def _offset(posterior: Posterior, rows: Rows, x: Floats) -> Floats:
     centre, spread = posterior.guess(rows, np.zeros(len(rows)))
-    return np.asarray(np.fmin(np.abs(centre - x) / spread, 1e50))
+    return np.asarray(np.fmax(np.fmin((centre - x) / spread, 1e50), -1e50))

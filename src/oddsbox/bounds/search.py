@@ -1,29 +1,22 @@
-"""The one global search: a grid over the unit cube, then Newton's method from the grid's local minima.
+"""The one global search: a grid over the unit cube, and the points on it from which `descent` starts.
 
 It works in coordinates u with unit = sin²(πu/2). A minimum on a face of the cube is then an ordinary
 smooth minimum, so no step needs constraints, and the grid crowds towards the faces.
 """
 
 import itertools
-from collections.abc import Callable
 from functools import cache
 
 import numpy as np
 
 from ..arrays import Floats, Rows
-from ..errors import ConvergenceError
+from .descent import Objective, folded
 
-Objective = Callable[[Rows, Floats], Floats]
-
-STENCIL = 2.0**-9  # a power of two, so that points mirrored in a face coincide
-MIN_RADIUS = 1e-7
-# A start that still trails after this many steps is creeping towards a limit that another has reached.
-PATIENCE = 60
-MAX_STEPS = 600
+FAR_OFF, MAX_LEAPS = 3.0, 8
 
 
 def to_unit(u: Floats) -> Floats:
-    return np.asarray(np.sin(np.pi / 2 * _folded(u)) ** 2)
+    return np.asarray(np.sin(np.pi / 2 * folded(u)) ** 2)
 
 
 @cache
@@ -47,116 +40,38 @@ def basins(values: Floats, points: tuple[int, ...]) -> tuple[Rows, Rows]:
     return problem, best[problem, place]
 
 
+def leaps(offsets: Floats, points: tuple[int, ...]) -> tuple[Rows, Floats, Floats]:
+    """Pairs of neighbours whose posteriors are far to either side of a value: a ridge lies unseen between.
+
+    Given the offsets (problem, point) from that value, it returns the problems and the two ends.
+    """
+    index, pairs = np.arange(offsets.shape[1]).reshape(points), []
+    for axis in range(len(points)):
+        along = np.moveaxis(index, axis, 0)
+        pairs += [[along[:-1].ravel(), along[1:].ravel()], [along[1:].ravel(), along[:-1].ravel()]]
+    low, high = np.hstack(pairs)
+    problem, pair = np.nonzero((offsets[:, low] < -FAR_OFF) & (offsets[:, high] > FAR_OFF))
+    step = 1 + np.bincount(problem)[problem] // MAX_LEAPS
+    kept = np.arange(len(problem)) % step == 0
+    return problem[kept], grid(points)[low[pair[kept]]], grid(points)[high[pair[kept]]]
+
+
+def onto_ridge(offset: Objective, low: Floats, high: Floats) -> Floats:
+    """Points between the ends of each leap where the offset is small, by bisection."""
+    rows, middle = np.arange(len(low)), (low + high) / 2
+    for _ in range(40):
+        if not len(rows):
+            break
+        off = offset(rows, middle[rows])
+        low[rows[off < 0]], high[rows[off > 0]] = middle[rows[off < 0]], middle[rows[off > 0]]
+        rows = rows[np.abs(off) > 1]
+        middle[rows] = (low[rows] + high[rows]) / 2
+    return middle
+
+
 def tolerance_for(values: Floats) -> Floats:
     """A gain too small to pursue, given how much each problem's values (problem, point) vary."""
     finite = np.isfinite(values)
     least = values.min(axis=1, where=finite, initial=np.finfo(float).max)
     spread = np.where(finite, values - least[:, None], 0).max(axis=1)
     return np.asarray(1e-11 * np.minimum(spread, 1) + 4e-15 * np.minimum(np.abs(least), 1e4))
-
-
-def descend(
-    objective: Objective, problem: Rows, u: Floats, value: Floats, tolerance: Floats
-) -> tuple[Floats, Floats]:
-    """The local minima, and their values, from each start u (start, axis) of each `problem`.
-
-    A fine stencil gives a quadratic model, trusted within a radius. Where the model fails, as at a kink
-    or a cliff, the stencil widens to the radius and becomes a pattern search.
-    """
-    u, value, axes = u.copy(), value.copy(), u.shape[1]
-    rows, offsets = np.arange(len(u)), _stencil(axes)
-    radius, fine, smooth = np.full(len(u), 0.2), np.full(len(u), STENCIL), np.ones(len(u), dtype=bool)
-    for steps in range(MAX_STEPS):
-        if not len(rows):
-            return u, value
-        here, width = value[rows], np.where(smooth, np.minimum(fine, radius), radius)
-        around = _folded(u[rows, None] + width[:, None, None] * offsets)
-        nearby = objective(rows.repeat(len(offsets)), around.reshape(-1, axes)).reshape(len(rows), -1)
-        step, promised, stiffness, across = _newton_step(nearby - here[:, None], width, radius, axes)
-        fine = np.where(smooth, _stencil_width(stiffness, here), fine)
-
-        trial = _folded(u[rows] + step)
-        trial = np.where(
-            np.abs(trial - trial.round()) < 0.02 * np.minimum(width, fine)[:, None], trial.round(), trial
-        )
-        tried, hopeful = np.full(len(rows), np.inf), promised > tolerance[rows]
-        if hopeful.any():
-            tried[hopeful] = objective(rows[hopeful], trial[hopeful])
-        if axes > 1 and (off := hopeful & (fine < STENCIL) & (here - tried < 0.5 * promised)).any():
-            sideways = across[off] * (8 * fine[off, None])
-            trial[off], tried[off] = _back_to_valley(objective, rows[off], trial[off], tried[off], sideways)
-
-        values, points = np.column_stack([tried, nearby]), np.concatenate([trial[:, None], around], axis=1)
-        best, moved = values.argmin(axis=1), here - values.min(axis=1) > tolerance[rows]
-        u[rows[moved]], value[rows[moved]] = points[moved, best[moved]], values[moved, best[moved]]
-        coarse = width > 4 * fine
-        going = (moved | ((hopeful | coarse | ~smooth) & (radius > MIN_RADIUS))) & (value[rows] > -np.inf)
-        if steps >= PATIENCE:
-            leading = np.full(problem.max() + 1, np.inf)
-            np.minimum.at(leading, problem, value)
-            going &= value[rows] == leading[problem[rows]]
-
-        length, earned = np.abs(step).max(axis=1), moved & (here - tried > 0.25 * promised)
-        radius = np.select(
-            [earned, smooth & coarse, smooth & hopeful, moved & ~smooth],
-            [np.maximum(radius, 2 * length), radius, np.maximum(length / 4, moved * width), 2 * radius],
-            radius / 4,
-        )
-        # In a narrow valley a wide stencil sees only the walls, so the model gets another try instead.
-        smooth = earned | (~hopeful & ~moved) | (smooth & (fine < STENCIL) & (radius > 8 * fine))
-        rows, radius, fine, smooth = rows[going], np.minimum(radius[going], 0.5), fine[going], smooth[going]
-    raise ConvergenceError("The search over the set of priors did not settle. Try a narrower set.")
-
-
-def _stencil_width(stiffness: Floats, value: Floats) -> Floats:
-    """A width across which the stiffest direction rises by little enough for the others to be seen."""
-    wanted = np.sqrt(1e-3 * np.maximum(np.abs(value), 1) / np.maximum(stiffness, 1))
-    return np.asarray(2 ** np.floor(np.log2(np.clip(wanted, MIN_RADIUS, STENCIL))))
-
-
-def _back_to_valley(
-    objective: Objective, rows: Rows, u: Floats, value: Floats, sideways: Floats
-) -> tuple[Floats, Floats]:
-    """A straight step leaves a curved valley. One parabola across it finds the floor again."""
-    left, right = objective(np.tile(rows, 2), _folded(np.vstack([u - sideways, u + sideways]))).reshape(2, -1)
-    with np.errstate(all="ignore"):
-        shift = np.nan_to_num((left - right) / (2 * (left + right - 2 * value)), posinf=0, neginf=0)
-    floor = _folded(u + shift[:, None] * sideways)
-    found = objective(rows, floor)
-    return np.where((found < value)[:, None], floor, u), np.minimum(found, value)
-
-
-def _newton_step(
-    rises: Floats, width: Floats, radius: Floats, axes: int
-) -> tuple[Floats, Floats, Floats, Floats]:
-    """The model's best step within the radius, its gain, and its stiffest curvature and direction."""
-    steepest = np.where(np.isfinite(rises), np.abs(rises), 0).max(axis=1, keepdims=True)
-    rises = np.clip(rises, -steepest, 4 * steepest)  # an infinite neighbour is only a steep one
-    forward, backward = np.split(rises, 2, axis=1)
-    bends = (forward + backward) / width[:, None] ** 2
-    gradient = (forward - backward)[:, :axes] / (2 * width[:, None])
-    hessian = bends[:, :axes, None] * np.eye(axes)
-    for place, (i, j) in enumerate(itertools.combinations(range(axes), 2), axes):
-        hessian[:, i, j] = hessian[:, j, i] = (bends[:, place] - bends[:, i] - bends[:, j]) / 2
-
-    curvature, basis = np.linalg.eigh(hessian)
-    slope = np.einsum("nij,ni->nj", basis, gradient)
-    is_bowl = curvature * radius[:, None] > np.abs(slope)
-    along = np.where(is_bowl, -slope / np.where(is_bowl, curvature, 1), np.copysign(radius[:, None], -slope))
-    gains = -(slope + curvature * along / 2) * along
-    # A long step along a flat direction gains nothing, and spoils the others.
-    along *= is_bowl | (gains > 1e-3 * gains.max(axis=1, keepdims=True))
-    return np.einsum("nij,nj->ni", basis, along), gains.sum(axis=1), curvature[:, -1], basis[:, :, -1]
-
-
-@cache
-def _stencil(axes: int) -> Floats:
-    """Steps along each axis and each pair of axes, then their opposites."""
-    single = np.eye(axes)
-    forward = np.array([*single, *(a + b for a, b in itertools.combinations(single, 2))])
-    return np.vstack([forward, -forward])
-
-
-def _folded(u: Floats) -> Floats:
-    """The mirror image in [0, 1]."""
-    return np.abs(u - 2 * np.round(u / 2))
