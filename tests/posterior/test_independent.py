@@ -54,12 +54,15 @@ def test_the_expected_log_or_is_the_digamma_formula():
 
 
 def test_a_short_series_is_not_spoilt_by_a_longer_one_beside_it():
-    # The first table's series is the shorter. Its second group is so narrow that the first alone decides.
-    frame = pd.DataFrame([[2e6, 4e5, 5e11, 9e11], [4e6, 4e6, 4e6, 4e6]], columns=list("abcd"))
-    centre = (2e6 / 4e5) / (5e11 / 9e11)
-    together = ob.analyze_many(frame, UNIFORM, threshold=centre * 1.001)["p_greater_lower"][0]
-    exact = ob.Arms(UNIFORM, UNIFORM).exact(frame.iloc[0].tolist(), "or", 12, 1).survival(centre * 1.001)
-    assert together == approx(float(exact), abs=1e-10)
+    # Two equally wide groups need more terms than a wide one against a narrow one.
+    frame = pd.DataFrame(
+        [[2e6, 4e5, 5e11, 9e11], [4e6, 4e6, 4e6, 4e6], [60, 60, 60, 60]], columns=list("abcd")
+    )
+    threshold = (2e6 / 4e5) / (5e11 / 9e11) * 1.001
+    exact = ob.Arms(UNIFORM, UNIFORM).exact(frame.iloc[0].tolist(), "or", 12, 1)
+    row = ob.analyze_many(frame, UNIFORM, threshold=threshold).iloc[0]
+    assert row["p_greater_lower"] == approx(float(exact.survival(threshold)), abs=1e-10)
+    assert float(exact.cdf(row["interval_lower"])) == approx(0.025, abs=1e-10)
 
 
 def test_the_variance_of_a_ratio_that_hardly_varies():
