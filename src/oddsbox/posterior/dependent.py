@@ -70,7 +70,8 @@ class Contrast(Dependent):
         return self.marginal.mode
 
     def density(self, rows: Rows, x: Floats) -> Floats:
-        density, near = np.zeros(len(rows)), self._within(rows, x, deep=True)
+        edges = self.marginal.edges(rows, deep=True)
+        density, near = np.zeros(len(rows)), (edges[:, 0] < x) & (x < edges[:, -1])
         density[near] = np.exp(self.marginal.log_pdf(rows[near], x[near]))
         return density
 
@@ -87,10 +88,6 @@ class Contrast(Dependent):
     def guess(self, rows: Rows, score: Floats) -> tuple[Floats, Floats]:
         width = self.marginal.width[rows]
         return self.origin[rows] + width * score, width
-
-    def _within(self, rows: Rows, x: Floats, deep: bool) -> Mask:
-        edges = self.marginal.edges(rows, deep)
-        return np.asarray((edges[:, 0] < x) & (x < edges[:, -1]))
 
     def _tilted(self, rows: Rows, order: float) -> tuple[Floats, Expectation]:
         base, origin = self.marginal, self.origin[rows]
