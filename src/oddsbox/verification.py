@@ -11,13 +11,13 @@ import pandas as pd
 from . import arguments
 from .analysis import Analysis
 from .bounds import sweep
-from .bounds.members import Members
+from .bounds.members import members_by_link
 from .bounds.questions import Quantile, Tail, Variance, mean_of
 from .measures import MEASURES
 from .priors.base import PriorSet
 
 INTERIOR = 128
-# Relative to the size of a ratio, a variance or a probability, and otherwise to the width of the interval.
+# Relative to the bound or, for a difference near 0, to the posterior's spread.
 TOLERANCE = 1e-7
 COLUMNS = ["quantity", "side", "check", "bound", "reference", "difference", "agrees"]
 
@@ -78,10 +78,10 @@ def _interior(result: Analysis, ends: tuple[float, float], cut: float) -> Iterat
     priors, measure, log_or = result.priors.for_table(), result.measure, MEASURES["log_or"]
     if priors.is_single:
         return
-    values, model = sweep.interior_points(priors, INTERIOR), priors.model(np.array([result.table.counts]))
-    own, odds = (
-        Members(model, each.link, np.zeros(INTERIOR, dtype=np.intp), values) for each in (measure, log_or)
+    members = members_by_link(
+        priors, np.array([result.table.counts]), sweep.interior_points(priors, INTERIOR)
     )
+    own, odds = members(measure.link), members(log_or.link)
     yield "mean", own.answers(mean_of(measure))
     yield "expected_log_or", odds.answers(mean_of(log_or))
     yield "variance", own.answers(Variance(measure))

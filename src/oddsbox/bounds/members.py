@@ -1,5 +1,8 @@
 """A batch of precise priors, each with its table, and their answers to a question."""
 
+from collections.abc import Callable
+from functools import cache
+
 import numpy as np
 
 from ..arrays import Floats, Rows, where_true
@@ -8,6 +11,7 @@ from ..links import Link
 from ..numerics.batching import slices
 from ..numerics.threads import one_blas_thread
 from ..posterior.base import Model
+from ..priors.base import JointSet
 from .questions import Question
 
 AT_A_TIME = 8192
@@ -46,3 +50,9 @@ class Members:
         scores = self.scores(question, np.arange(count), np.outer(arguments, np.ones(count)))
         with np.errstate(over="ignore"):
             return question.value(scores)
+
+
+def members_by_link(priors: JointSet, counts: Floats, values: Floats) -> Callable[[Link], Members]:
+    """These members of a set on one table (1, 4), set up once for each link that is asked for."""
+    model, tables = priors.model(counts), np.zeros(len(values), dtype=np.intp)
+    return cache(lambda link: Members(model, link, tables, values))

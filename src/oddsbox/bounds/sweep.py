@@ -9,7 +9,7 @@ from ..measures import MEASURES, Measure
 from ..numerics.batching import slices
 from ..parallel import map_blocks
 from ..priors.base import JointSet
-from .members import Members
+from .members import members_by_link
 from .questions import Quantile, QuickTail, mean_of
 
 COLUMNS = ("mean", "expected_log_or", "median", "interval_lower", "interval_upper", "p_greater")
@@ -45,9 +45,8 @@ def evaluate(
 def _evaluate_block(
     priors: JointSet, counts: Floats, measure: Measure, ends: tuple[float, float], values: Floats
 ) -> Floats:
-    model, tables, log_or = priors.model(counts), np.zeros(len(values), dtype=np.intp), MEASURES["log_or"]
-    members = {link: Members(model, link, tables, values) for link in {measure.link, log_or.link}}
-    own, odds = members[measure.link], members[log_or.link]
+    members, log_or = members_by_link(priors, counts, values), MEASURES["log_or"]
+    own, odds = members(measure.link), members(log_or.link)
     quantiles = (own.answers(Quantile(measure), p) for p in (0.5, *ends))
     return np.array(
         [

@@ -6,7 +6,7 @@ import pandas as pd
 from .. import arguments
 from ..analysis import Analysis
 from ..arrays import Floats
-from ..bounds.members import Members
+from ..bounds.members import Members, members_by_link
 from ..bounds.questions import Quantile, Question, QuickTail, mean_of
 from ..links import Link
 from ..measures import MEASURES
@@ -96,8 +96,7 @@ def evaluate(
 
 def members(result: Analysis, values: Floats, link: Link) -> Members:
     """The posteriors of these members of the set, as one batch."""
-    model = result.priors.for_table().model(np.array([result.table.counts]))
-    return Members(model, link, np.zeros(len(values), dtype=np.intp), values)
+    return members_by_link(result.priors.for_table(), np.array([result.table.counts]), values)(link)
 
 
 def _settled(limits: Floats) -> "pd.arrays.FloatingArray":

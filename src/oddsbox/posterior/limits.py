@@ -17,7 +17,7 @@ def is_limit(shapes: Shapes) -> Mask:
 
 def has_several_limits(first: Shapes, second: Shapes) -> Mask:
     """Whether the limit depends on the approach: a risk can tend to either end, or both tend to one."""
-    either = (first.left + first.right == 0) | (second.left + second.right == 0)
+    either = _is_undecided(first) | _is_undecided(second)
     return np.asarray(either | (first.left + second.left == 0) | (first.right + second.right == 0))
 
 
@@ -34,10 +34,10 @@ class Limit(Posterior):
         self.free_limits = free_limits
         ends = np.array([_end(first, lean), _end(second, -lean)])
         pinned = np.where(ends == 0, 0, np.where(ends > 0, link.ends[1], link.ends[0]))
-        self.tied = ends[0] == ends[1]
-        self.point = np.where(self.tied & np.isinf(pinned[0]), lean * np.inf, pinned[0] - pinned[1])
+        tied = ends[0] == ends[1]
+        self.point = np.where(tied & np.isinf(pinned[0]), lean * np.inf, pinned[0] - pinned[1])
         self.spread = (ends == 0).any(axis=0) & np.isfinite(self.point)
-        self.either = first.left + first.right == 0, second.left + second.right == 0
+        self.either = _is_undecided(first), _is_undecided(second)
         self.sign, self.end = np.sign(ends[0] - ends[1]), ends.sum(axis=0)
         self.first_is_free = ends[0] == 0
 
@@ -162,6 +162,11 @@ class Limit(Posterior):
             z = self._logit(at, x[inside])
             tail[inside] = self.free.logit.tail(self.place[at], z, upper[inside] == rising, deep)
         return tail
+
+
+def _is_undecided(shapes: Shapes) -> Mask:
+    """Whether a risk can tend to either end."""
+    return np.asarray(shapes.left + shapes.right == 0)
 
 
 def _end(shapes: Shapes, preferred: int) -> Floats:
