@@ -6,7 +6,7 @@ import pandas as pd
 from findings import BLUE, GREY, INK, LINES, PALE, Findings, ends, span
 
 import oddsbox as ob
-from oddsbox.posterior.reference import Independent, Risk, series_cdf, series_integral
+from oddsbox.reference import Independent, Risk, series_cdf, series_integral
 
 TABLE = ob.Table.from_totals(
     54, 122, 14, 65, groups=("benign on mammography", "malignant"), event="benign on tomosynthesis"

@@ -8,7 +8,7 @@ import pandas as pd
 from findings import INK, LINES, MARKERS, Findings, cells, ends, span
 
 import oddsbox as ob
-from oddsbox.posterior.reference import LogLinearPosterior
+from oddsbox.reference import LogLinearPosterior
 
 SHARES, S, TILT = np.array([0.3, 0.2, 0.1, 0.4]), 2, 1
 SETS = {

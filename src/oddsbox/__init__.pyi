@@ -1,9 +1,12 @@
 from . import plots as plots
-from .analysis import Analysis as Analysis
-from .analysis import analyze as analyze
-from .batch import analyze_many as analyze_many
+from .analysis.batch import analyze_many as analyze_many
+from .analysis.result import Analysis as Analysis
+from .analysis.result import analyze as analyze
+from .analysis.tipping import TippingPoint as TippingPoint
+from .analysis.tipping import tipping_point as tipping_point
 from .bounds.answer import Bounds as Bounds
 from .bounds.pbox import PBox as PBox
+from .data.table import Table as Table
 from .errors import ConvergenceError as ConvergenceError
 from .priors.arms import Arms as Arms
 from .priors.base import PriorSet as PriorSet
@@ -14,8 +17,5 @@ from .priors.kumaraswamy import Kumaraswamy as Kumaraswamy
 from .priors.loglinear import LogLinear as LogLinear
 from .priors.normal import Normal as Normal
 from .study import run_study as run_study
-from .table import Table as Table
-from .tipping import TippingPoint as TippingPoint
-from .tipping import tipping_point as tipping_point
 
 __version__: str

@@ -3,8 +3,8 @@
 import math
 from numbers import Integral, Real
 
-from .measures import Measure
-from .table import as_float
+from .data.table import as_float
+from .posterior.measures import Measure
 
 LEAST_PROBABILITY = 1e-100
 

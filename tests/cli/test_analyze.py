@@ -6,7 +6,7 @@ import pytest
 from scipy.stats import beta, fisher_exact
 
 import oddsbox as ob
-from oddsbox.priors.specs import from_spec
+from oddsbox.priors.grammar import from_spec
 
 MAMMOGRAPHY = "analyze 54/122 14/65 --prior kumaraswamy --alpha 0.5:2 --beta 0.5:2"
 LABELS = ["<b>A&B</b>", "$5% v $10%", "[red]", "=1+1"]

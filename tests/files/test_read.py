@@ -5,8 +5,8 @@ import openpyxl
 import pandas as pd
 import pytest
 
+from oddsbox.data.table import Table
 from oddsbox.files import read_records, read_tables
-from oddsbox.table import Table
 
 CLEAN = "study,a,b,c,d\nNA,1,12,3,1200\n007,5,6,7,8\nMuñoz – São,0,1,2,3\n"
 EXPECTED = [["NA", 1, 12, 3, 1200], ["007", 5, 6, 7, 8], ["Muñoz – São", 0, 1, 2, 3]]

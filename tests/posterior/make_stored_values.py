@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from oddsbox.posterior.reference import Independent, Risk
+from oddsbox.reference import Independent, Risk
 
 # A regime, the table, and each group's family and shapes.
 CASES = [

@@ -7,7 +7,7 @@ from pytest import approx
 from scipy import stats
 
 import oddsbox as ob
-from oddsbox.priors.specs import from_spec
+from oddsbox.priors.grammar import from_spec
 
 EYE = np.eye(3)
 SETS = [

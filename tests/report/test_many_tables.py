@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 import oddsbox as ob
-from oddsbox.columns import find_columns
+from oddsbox.data.columns import find_columns
 from oddsbox.report import methods, write_batch
 
 

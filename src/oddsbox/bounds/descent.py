@@ -6,8 +6,8 @@ from functools import cache
 
 import numpy as np
 
-from ..arrays import Floats, Rows
 from ..errors import ConvergenceError
+from ..numerics.arrays import Floats, Rows
 
 Objective = Callable[[Rows, Floats], Floats]
 

@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Mask, Rows
-from ..links import Link
+from ..numerics.arrays import Floats, Mask, Rows
 from ..numerics.batching import slices
+from ..posterior.links import Link
+from ..posterior.questions import Offset, Question
 from ..priors.base import JointSet
-from .atlas import Atlas, atlas_for
 from .descent import descend
+from .grids import Grids, grids_for
 from .members import Members
-from .questions import Offset, Question
 from .search import basins, grid, leaps, onto_ridge, tolerance_for
 
 # The arguments of a question. A pair gives the lower and the upper bound each its own.
@@ -50,7 +50,7 @@ class Envelope:
 
     def __init__(self, priors: JointSet, counts: Floats) -> None:
         self.priors, self.counts, self.model = priors, counts, priors.model(counts)
-        self._grids: dict[tuple[Link, bool], tuple[Atlas, Members]] = {}
+        self._grids: dict[tuple[Link, bool], tuple[Grids, Members]] = {}
 
     def both(self, question: Question, *askings: Arguments) -> list[Extremes]:
         """For each asking of a question, the lower bounds for all tables and then the upper ones."""
@@ -68,90 +68,90 @@ class Envelope:
 
     def solve(self, problems: Problems) -> Extremes:
         question = problems.question
-        atlas, members = self._grid(question.link(problems.arguments), question.trend != 0)
-        served = (question.trend * problems.sides)[:, None] * atlas.direction >= 0
+        grids, members = self._grid(question.link(problems.arguments), question.trend != 0)
+        served = (question.trend * problems.sides)[:, None] * grids.direction >= 0
         problem, point = served.nonzero()
-        first = problems.tables * atlas.size
+        first = problems.tables * grids.size
         losses = np.full(served.shape, np.inf)
         losses[problem, point] = problems.losses(members, first[problem] + point, problem)
 
         best = np.where(served, np.minimum(losses, _LARGEST), np.inf).argmin(axis=1)
         loss, prior = losses.min(axis=1), members.values[first + best]
-        for which, found, values in self._descents(atlas, members, problems, losses):
+        for which, found, values in self._descents(grids, members, problems, losses):
             order = np.lexsort((found, which))
             order = order[np.diff(which[order], prepend=-1) > 0]  # each problem's best
             order = order[found[order] < loss[which[order]]]
             loss[which[order]], prior[which[order]] = found[order], values[order]
         with np.errstate(over="ignore"):
             value = question.value(-problems.sides * loss) + 0.0  # −0 becomes 0
-        return Extremes(value, prior, ~(served & atlas.searched).any(axis=1))
+        return Extremes(value, prior, ~(served & grids.searched).any(axis=1))
 
-    def _grid(self, link: Link, monotone: bool) -> tuple[Atlas, Members]:
+    def _grid(self, link: Link, monotone: bool) -> tuple[Grids, Members]:
         if (link, monotone) not in self._grids:
-            atlas = atlas_for(self.priors, link, monotone)
-            tables = np.arange(len(self.counts)).repeat(atlas.size)
+            grids = grids_for(self.priors, link, monotone)
+            tables = np.arange(len(self.counts)).repeat(grids.size)
             self._grids[link, monotone] = (
-                atlas,
-                Members(self.model, link, tables, atlas.on_grids(self.counts)),
+                grids,
+                Members(self.model, link, tables, grids.on_grids(self.counts)),
             )
         return self._grids[link, monotone]
 
     def _descents(
-        self, atlas: Atlas, members: Members, problems: Problems, losses: Floats
+        self, grids: Grids, members: Members, problems: Problems, losses: Floats
     ) -> Iterator[tuple[Rows, Floats, Floats]]:
-        """Local minima, with their problems and hyperparameters. Charts of one dimension descend together."""
+        """Local minima, with their problems and hyperparameters. Like regions descend together."""
         question = problems.question
-        for axes in {len(chart.points) for chart in atlas.charts} - {0}:
+        for axes in {len(region.points) for region in grids.regions} - {0}:
             starts = []
-            for number, (chart, part) in enumerate(zip(atlas.charts, atlas.parts, strict=True)):
-                if len(chart.points) == axes:
-                    which, point = basins(losses[:, part], chart.points)
-                    on_grid = grid(chart.points)[point], losses[which, part.start + point]
+            for number, (region, part) in enumerate(zip(grids.regions, grids.parts, strict=True)):
+                if len(region.points) == axes:
+                    which, point = basins(losses[:, part], region.points)
+                    on_grid = grid(region.points)[point], losses[which, part.start + point]
                     starts.append((which, np.full(len(which), number), *on_grid))
                     if question.peaks:
-                        starts += self._ridge_starts(atlas, members, problems, number)
-            which, charts, u, loss = map(np.concatenate, zip(*starts, strict=True))
-            objective = _Objective(self, atlas, problems, which, charts)
+                        starts += self._ridge_starts(grids, members, problems, number)
+            which, regions, u, loss = map(np.concatenate, zip(*starts, strict=True))
+            objective = _Objective(self, grids, problems, which, regions)
             tolerance = tolerance_for(losses)[which] + question.noise
             u, found = descend(objective.loss, which, u, loss, tolerance, ceiling=-question.floor)
             yield which, found, objective.hyperparameters(np.arange(len(u)), u)
 
     def _ridge_starts(
-        self, atlas: Atlas, members: Members, problems: Problems, chart: int
+        self, grids: Grids, members: Members, problems: Problems, region: int
     ) -> list[tuple[Rows, Rows, Floats, Floats]]:
         """More starts for upper bounds, where narrow posteriors pass the arguments between grid points."""
         offsets = problems._replace(question=Offset(problems.question.measure), sides=-np.abs(problems.sides))
-        upper, points = np.flatnonzero(problems.sides > 0), np.arange(atlas.size)[atlas.parts[chart]]
-        grid_members = (problems.tables[upper, None] * atlas.size + points).ravel()
+        upper, points = np.flatnonzero(problems.sides > 0), np.arange(grids.size)[grids.parts[region]]
+        grid_members = (problems.tables[upper, None] * grids.size + points).ravel()
         on_grid = offsets.losses(members, grid_members, upper.repeat(len(points))).reshape(-1, len(points))
-        which, low, high = leaps(on_grid, atlas.charts[chart].points)
+        which, low, high = leaps(on_grid, grids.regions[region].points)
         if not len(which):
             return []
-        owners = upper[which], np.full(len(which), chart)
-        u = onto_ridge(_Objective(self, atlas, offsets, *owners).loss, low, high)
-        return [(*owners, u, _Objective(self, atlas, problems, *owners).loss(np.arange(len(u)), u))]
+        owners = upper[which], np.full(len(which), region)
+        u = onto_ridge(_Objective(self, grids, offsets, *owners).loss, low, high)
+        return [(*owners, u, _Objective(self, grids, problems, *owners).loss(np.arange(len(u)), u))]
 
 
 @dataclass(frozen=True)
 class _Objective:
-    """The loss at points of the cube, for starts that each have a problem and a chart."""
+    """The loss at points of the cube, for starts that each have a problem and a region."""
 
     envelope: Envelope
-    atlas: Atlas
+    grids: Grids
     problems: Problems
     problem: Rows
-    chart: Rows
+    region: Rows
 
     def hyperparameters(self, starts: Rows, u: Floats) -> Floats:
         counts = self.envelope.counts[self.problems.tables[self.problem[starts]]]
-        return self.atlas.at(self.chart[starts], counts, u)
+        return self.grids.at(self.region[starts], counts, u)
 
     def loss(self, starts: Rows, u: Floats) -> Floats:
         # Mirrored points coincide on a face, and several problems often stop at one vertex.
         problem, values = self.problem[starts], self.hyperparameters(starts, u)
         tables = self.problems.tables[problem]
         first, member = _distinct(np.column_stack([tables, values]))
-        members = Members(self.envelope.model, self.atlas.link, tables[first], values[first])
+        members = Members(self.envelope.model, self.grids.link, tables[first], values[first])
         asked, answer = _distinct(np.column_stack([member, problem]))
         return self.problems.losses(members, member[asked], problem[asked])[answer]
 

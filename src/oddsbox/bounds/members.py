@@ -5,14 +5,14 @@ from functools import cache
 
 import numpy as np
 
-from ..arrays import Floats, Rows, where_true
 from ..errors import ConvergenceError
-from ..links import Link
+from ..numerics.arrays import Floats, Rows, where_true
 from ..numerics.batching import slices
 from ..numerics.threads import one_blas_thread
 from ..posterior.base import Model
+from ..posterior.links import Link
+from ..posterior.questions import Question
 from ..priors.base import JointSet
-from .questions import Question
 
 AT_A_TIME = 8192
 

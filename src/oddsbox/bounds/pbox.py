@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import arguments
-from ..arrays import Floats
-from ..measures import Measure
-from ..table import Table
+from ..data.table import Table
+from ..numerics.arrays import Floats
+from ..posterior.measures import Measure
+from ..posterior.questions import Quantile, Question, Tail
 from .envelope import Envelope, Extremes, Problems
-from .questions import Quantile, Question, Tail
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -9,7 +9,7 @@ from functools import cache
 
 import numpy as np
 
-from ..arrays import Floats, Rows
+from ..numerics.arrays import Floats, Rows
 from .descent import Objective, folded
 
 FAR_OFF, MAX_LEAPS = 3.0, 8

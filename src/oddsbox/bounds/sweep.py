@@ -4,13 +4,13 @@ from functools import partial
 
 import numpy as np
 
-from ..arrays import Floats
-from ..measures import MEASURES, Measure
+from ..numerics.arrays import Floats
 from ..numerics.batching import slices
-from ..parallel import map_blocks
+from ..numerics.parallel import map_blocks
+from ..posterior.measures import MEASURES, Measure
+from ..posterior.questions import Quantile, QuickTail, mean_of
 from ..priors.base import JointSet
 from .members import members_by_link
-from .questions import Quantile, QuickTail, mean_of
 
 COLUMNS = ("mean", "expected_log_or", "median", "interval_lower", "interval_upper", "p_greater")
 NO_SINGLE_LIMIT = (

@@ -5,11 +5,12 @@ import math
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from .. import __version__, display, prose
-from ..analysis import Analysis
-from ..context.tipping import Tipping
-from ..display import in_columns, paragraph
+from .. import __version__
+from ..analysis.result import Analysis
 from ..priors.base import PriorSet
+from ..report import sentences, terminal
+from ..report.terminal import in_columns, paragraph
+from ..report.tipping import Tipping
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -28,14 +29,14 @@ class Findings:
         return self.checks is None or bool(self.checks["agrees"].all())
 
     def text(self) -> str:
-        parts = [display.as_text(self.result, self.level, self.threshold)]
+        parts = [terminal.as_text(self.result, self.level, self.threshold)]
         if self.tipping is not None:
             parts.append(paragraph("", self.tipping.sentence))
         return "\n\n".join(parts + self._verification())
 
     def remarks(self) -> str:
         """What the CSV has no place for."""
-        notes = [paragraph("Note: ", note) for note in prose.notes(self.result)]
+        notes = [paragraph("Note: ", note) for note in sentences.notes(self.result)]
         return "\n\n".join(notes + self._verification())
 
     def csv(self) -> str:
@@ -55,9 +56,9 @@ class Findings:
             "table": vars(self.result.table),
             "priors": self.result.priors,
             **self._question(),
-            "conclusion": prose.conclusion(self.result, self.threshold, self.level),
+            "conclusion": sentences.conclusion(self.result, self.threshold, self.level),
             "quantities": {name: vars(bounds) for name, bounds in quantities.items()},
-            "notes": prose.notes(self.result),
+            "notes": sentences.notes(self.result),
             "tipping_point": self.tipping and vars(self.tipping.point) | {"text": self.tipping.sentence},
             "verification": None if self.checks is None else self.checks.to_dict("records"),
         }
@@ -74,7 +75,7 @@ class Findings:
     def _verification(self) -> list[str]:
         if self.checks is None:
             return []
-        names = prose.quantity_names(self.result.measure, self.level, self.threshold)
+        names = sentences.quantity_names(self.result.measure, self.level, self.threshold)
         rows = [
             (names[name], side, check, f"{bound:.10g}", f"{other:.10g}", f"{gap:.1e}", "yes" if ok else "NO")
             for name, side, check, bound, other, gap, ok in self.checks.itertuples(index=False)

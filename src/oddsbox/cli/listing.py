@@ -4,15 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from ..arrays import Rows
-from ..columns import Layout
-from ..counts import read_counts
-from ..display import in_columns, paragraph
-from ..measures import Measure, as_measure
-from ..priors.base import PriorSet
-from ..prose import quantity_names
-from ..rounding import percent, span
-from ..tally import (
+from ..analysis.screening import (
     NO_EVENTS,
     NO_EVENTS_RULE,
     PROBLEM,
@@ -22,6 +14,14 @@ from ..tally import (
     unbounded_note,
     verdict_tally,
 )
+from ..data.columns import Layout
+from ..data.counts import read_counts
+from ..numerics.arrays import Rows
+from ..posterior.measures import Measure, as_measure
+from ..priors.base import PriorSet
+from ..report.sentences import quantity_names
+from ..report.terminal import in_columns, paragraph
+from ..rounding import percent, span
 from .options import Question
 
 ALL_UP_TO, STRONGEST = 200, 20

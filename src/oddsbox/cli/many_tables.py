@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from ..batch import analyze_many
+from ..analysis.batch import analyze_many
 from ..files import check_writable, format_of, frame_to_bytes, frame_to_text, read_tables, write_frame
 from ..priors.base import PriorSet
 from . import values

@@ -3,11 +3,11 @@
 from dataclasses import replace
 from pathlib import Path
 
-from ..analysis import analyze
-from ..context.tipping import borrowing, tipping_for
+from ..analysis.result import analyze
+from ..data.table import GROUPS, Table
 from ..priors.base import PriorSet
 from ..priors.dirichlet import Dirichlet
-from ..table import GROUPS, Table
+from ..report.tipping import borrowing, tipping_for
 from . import values
 from .findings import Findings
 from .folders import announce, check_folder

@@ -78,6 +78,6 @@ def clean_exits() -> Iterator[None]:
 
 
 def _harmless(text: str) -> str:
-    from ..display import printable
+    from ..text import printable
 
     return "\n".join(line if line.isprintable() else printable(line) for line in text.split("\n"))

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from .. import arguments
-from ..measures import as_measure
+from ..posterior.measures import as_measure
 from ..priors.ranges import Value
 from .options import Question, flag
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..records import MISSING_WORDS
+from ..data.records import MISSING_WORDS
 
 
 def _number_pattern(decimal: str, thousands: str) -> re.Pattern[str]:

@@ -6,9 +6,9 @@ from typing import Any
 
 import pandas as pd
 
-from ..columns import Layout, find_columns, matches, readings
-from ..records import MISSING_WORDS, listing
-from ..table import Table
+from ..data.columns import Layout, find_columns, matches, readings
+from ..data.records import MISSING_WORDS, listing
+from ..data.table import Table
 from .cells import as_label, as_labels, parse_counts
 from .sheets import Sheet, load
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..arrays import Rows
+from .arrays import Rows
 
 CACHE_ELEMENTS = 12_000
 

@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Floats, Mask, Rows, where_true
+from .arrays import Floats, Mask, Rows, where_true
 from .batching import by_size
 from .quadrature import TOLERANCE, between, graded, integrate
 from .roots import Function, climb, solve

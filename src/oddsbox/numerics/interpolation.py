@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.polynomial import chebyshev
 
-from ..arrays import Complexes, Floats, Rows
 from ..errors import ConvergenceError
+from .arrays import Complexes, Floats, Rows
 from .roots import Function
 
 DEGREE = 20

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..arrays import Floats
+from .arrays import Floats
 
 Transform = Callable[[Floats], Floats]
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Rows
+from .arrays import Floats, Rows
 from .density import Density
 from .interpolation import Interpolant
 

@@ -9,8 +9,8 @@ from collections.abc import Callable
 import numpy as np
 from numpy.polynomial import legendre
 
-from ..arrays import Floats, Rows, where_true
 from ..errors import ConvergenceError
+from .arrays import Floats, Rows, where_true
 from .batching import CACHE_ELEMENTS, slices
 
 ORDER = 16

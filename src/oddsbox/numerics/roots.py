@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..arrays import Floats, Rows, where_true
 from ..errors import ConvergenceError
+from .arrays import Floats, Rows, where_true
 
 Function = Callable[[Rows, Floats], Floats]
 

@@ -2,6 +2,6 @@
 
 from .distributions import densities, pbox
 from .intervals import forest, strength
-from .slices import contour, tornado
+from .sensitivity import contour, tornado
 
 __all__ = ["contour", "densities", "forest", "pbox", "strength", "tornado"]

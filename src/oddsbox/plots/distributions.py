@@ -7,13 +7,13 @@ from scipy.interpolate import PchipInterpolator
 from scipy.special import ndtr
 
 from .. import arguments
-from ..analysis import Analysis, analyze
-from ..arrays import Floats
+from ..analysis.result import Analysis, analyze
+from ..analysis.sensitivity import is_costly, members
 from ..bounds.pbox import PBox
-from ..bounds.questions import Quantile, Question, QuickTail
 from ..bounds.sweep import interior_points
-from ..context.slices import is_costly, members
-from ..measures import MEASURES
+from ..numerics.arrays import Floats
+from ..posterior.measures import MEASURES
+from ..posterior.questions import Quantile, Question, QuickTail
 from ..rounding import percent, span
 from . import names, style
 from .scales import Window

@@ -10,12 +10,12 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from .. import arguments
-from ..analysis import Analysis, analyze
-from ..measures import as_measure
+from ..analysis.result import Analysis, analyze
+from ..analysis.tipping import tipping_point
+from ..posterior.measures import as_measure
 from ..priors.base import PriorSet
 from ..priors.dirichlet import Dirichlet
 from ..rounding import percent, span
-from ..tipping import tipping_point
 from . import names, style
 from .scales import Window, linked, plain_ticks
 

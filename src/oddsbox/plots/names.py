@@ -1,12 +1,12 @@
 """Hyperparameters, priors and quantities, as a reader would name them."""
 
-from .. import prose
-from ..analysis import Analysis
-from ..context.slices import free_hyperparameters
+from ..analysis.result import Analysis
+from ..analysis.sensitivity import free_hyperparameters
+from ..data.table import Table
 from ..priors.base import PriorSet
 from ..priors.dirichlet import CELLS
+from ..report import sentences
 from ..rounding import percent
-from ..table import Table
 
 _SYMBOLS = {"alpha": "α", "beta": "β", "prior_": "", "mean_theta": "mean of θ", "_1": "₁", "_2": "₂"}
 _WORDS = {"s": "prior strength s", "prior_mean": "prior mean of log OR", "prior_sd": "prior sd of log OR"}
@@ -50,7 +50,7 @@ def notation(result: Analysis) -> str:
 def quantity(name: str, result: Analysis, level: float, threshold: float | None) -> str:
     of = f"end of the {percent(level)} interval of the {result.measure.symbol}"
     ends = {"interval_lower": f"lower {of}", "interval_upper": f"upper {of}"}
-    return (prose.quantity_names(result.measure, level, threshold) | ends)[name]
+    return (sentences.quantity_names(result.measure, level, threshold) | ends)[name]
 
 
 def signs(numbers: str) -> str:

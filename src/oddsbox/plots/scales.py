@@ -11,8 +11,8 @@ from matplotlib.axis import Axis
 from matplotlib.ticker import FuncFormatter, Locator, MaxNLocator, NullLocator, ScalarFormatter
 from numpy.typing import ArrayLike
 
-from ..arrays import Floats, Rows
-from ..measures import Measure
+from ..numerics.arrays import Floats, Rows
+from ..posterior.measures import Measure
 from .style import GREY, INK, capital, key
 
 _WIDEST_LOG = 60.0

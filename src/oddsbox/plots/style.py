@@ -9,9 +9,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from .. import prose
-from ..display import printable
-from ..table import Table
+from ..data.table import Table
+from ..report import sentences
+from ..text import printable
 
 # Blue and orange differ in lightness too, and no meaning rests on colour alone.
 BLUE, ORANGE, PALE, GREY, INK = "#0b4f8a", "#d0700a", "#d3e3f1", "#707070", "#1a1a1a"
@@ -57,7 +57,7 @@ def room(ax: Axes, size: float, share: float = 1.0) -> int:
 
 def title(ax: Axes, table: Table, share: float = 1.0) -> None:
     """Name the event and the groups, with their counts."""
-    groups = " against ".join(prose.groups(table))
+    groups = " against ".join(sentences.groups(table))
     width, event = room(ax, 9, share), f"Event: {table.event}"
     parts = [groups] if table.event == "event" else [event, groups]
     ax.set_title("\n".join(literal(part, width, 4) for part in parts), loc="left", fontsize=9.5)

@@ -6,9 +6,9 @@ from collections.abc import Callable
 import numpy as np
 from scipy.special import ndtri
 
-from ..arrays import Floats, Mask, Rows, where_true
-from ..links import Link
+from ..numerics.arrays import Floats, Mask, Rows, where_true
 from ..numerics.roots import solve
+from .links import Link
 
 # Below this, a probability with an absolute error of 1e-10 has too few digits, and is integrated by itself.
 SMALL_TAIL = 1e-3

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ..arrays import Floats, Rows
-from ..links import Curve, Link
+from ..numerics.arrays import Floats, Rows
 from ..numerics.quadrature import between, graded, integrate
 from ..numerics.roots import Function
+from .links import Curve, Link
 
 STRAIGHT = 1e7
 

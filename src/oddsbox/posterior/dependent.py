@@ -6,15 +6,15 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Floats, Mask, Rows
 from ..errors import ConvergenceError
-from ..links import LOGIT, Curve, Link
+from ..numerics.arrays import Floats, Mask, Rows
 from ..numerics.density import Density
 from ..numerics.moments import Transform, central_variance, relative_variance
 from ..numerics.plane import CONTRAST, FIRST, SECOND, Plane
 from ..numerics.quadrature import NEGLIGIBLE, integrate
 from .base import Posterior
 from .curves import crossings, curve_edges, density_along, log_stretch, trace
+from .links import LOGIT, Curve, Link
 
 TOLERANCE = 2e-10
 # A log density beyond this size has rounding errors that reach the eighth digit.

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from ..arrays import Complexes, Floats, Mask, Rows, where_true
+from ..numerics.arrays import Complexes, Floats, Mask, Rows, where_true
 from ..numerics.batching import by_size
 from ..numerics.density import MAX_LATTICE, Density, ripple
 

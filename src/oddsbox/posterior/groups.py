@@ -6,12 +6,12 @@ from functools import cached_property
 import numpy as np
 from scipy.special import log_expit, poch
 
-from ..arrays import Floats, Mask, Rows
-from ..links import Link
+from ..numerics.arrays import Floats, Mask, Rows
 from ..numerics.density import Density
 from ..numerics.moments import central_variance, relative_variance
 from ..numerics.roots import climb
 from .kernels import Binomial, Shapes, log_bend
+from .links import Link
 
 # Rising factorials of higher orders than this can overflow.
 MAX_CLOSED_ORDER = 2

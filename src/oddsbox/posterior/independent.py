@@ -4,14 +4,14 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Floats, Mask, Rows
-from ..links import LOGIT, Link
+from ..numerics.arrays import Floats, Mask, Rows
 from .base import Parts, Posterior
 from .fourier import Series
 from .groups import Groups, diverges, slack
 from .kernels import Shapes
+from .level_integral import LevelIntegral
 from .limits import Limit, has_several_limits, is_limit
-from .race import Race
+from .links import LOGIT, Link
 
 
 def independent(first: Shapes, second: Shapes, link: Link, free_limits: bool = False) -> Parts:
@@ -63,14 +63,14 @@ class Independent(Posterior):
         return np.asarray(np.logaddexp(-first, -second)[rows])
 
     def survival(self, rows: Rows, x: Floats) -> tuple[Floats, Floats]:
-        return self._race(rows, x, x >= 0, deep=False).survival()
+        return self._integral(rows, x, x >= 0, deep=False).survival()
 
     def small_tail(self, rows: Rows, x: Floats, upper: Mask) -> tuple[Floats, Floats]:
-        return self._race(rows, x, np.where(x == 0, upper, x > 0), deep=True).small_tail(upper)
+        return self._integral(rows, x, np.where(x == 0, upper, x > 0), deep=True).small_tail(upper)
 
     def density(self, rows: Rows, x: Floats) -> Floats:
         rates = np.array([self.first.left + self.second.left, self.first.right + self.second.right])
-        return self._race(rows, x, x >= 0, deep=True).density(rates[:, rows])
+        return self._integral(rows, x, x >= 0, deep=True).density(rates[:, rows])
 
     def guess(self, rows: Rows, score: Floats) -> tuple[Floats, Floats]:
         mean, spread, skew, kurtosis = self._rough_shape[:, rows]
@@ -90,8 +90,8 @@ class Independent(Posterior):
     def _both(self, rows: Rows) -> Rows:
         return np.concatenate([rows, rows + self.size])
 
-    def _race(self, rows: Rows, x: Floats, positive: Mask, deep: bool) -> Race:
-        return Race(self.groups.logit, self.link, self._both(rows).reshape(2, -1), x, positive, deep)
+    def _integral(self, rows: Rows, x: Floats, positive: Mask, deep: bool) -> LevelIntegral:
+        return LevelIntegral(self.groups.logit, self.link, self._both(rows).reshape(2, -1), x, positive, deep)
 
 
 class OddsRatio(Independent):

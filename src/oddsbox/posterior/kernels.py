@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Mask, Rows
+from ..numerics.arrays import Floats, Mask, Rows
 
 
 class Shapes(NamedTuple):

@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..arrays import Floats, Mask, Rows
-from ..links import Link
+from ..numerics.arrays import Floats, Mask, Rows
 from .base import Posterior
 from .groups import Groups, slack
 from .kernels import Shapes
+from .links import Link
 
 
 def is_limit(shapes: Shapes) -> Mask:

@@ -4,14 +4,14 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Floats, Mask, Rows
-from ..links import LOGIT, Link, softplus
+from ..numerics.arrays import Floats, Mask, Rows
 from ..numerics.density import Density
 from ..numerics.interpolation import Interpolant
 from ..numerics.plane import CONTRAST, Plane
 from .base import Parts
 from .dependent import Contrast, Curved
 from .kernels import Binomial
+from .links import LOGIT, Link, softplus
 
 # (θ2, θ3) from the logits (z₁, z₂).
 TO_THETAS = np.array([[-0.5, -0.5], [0.5, -0.5]])

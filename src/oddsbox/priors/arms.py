@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Floats, Rows
-from ..links import Link
+from ..numerics.arrays import Floats, Rows
 from ..posterior.base import Model, Parts
 from ..posterior.independent import independent
 from ..posterior.kernels import Shapes
+from ..posterior.links import Link
 from .base import JointSet, PriorSet
-from .ranges import Chart, Range
+from .ranges import Range, Region
 
 
 class GroupSet(PriorSet):
@@ -32,7 +32,7 @@ class GroupSet(PriorSet):
         """The set in words, to follow "a risk has"."""
 
     def exact_risk(self, events: float, others: float) -> Any:
-        from ..posterior.reference import Risk
+        from ..reference import Risk
 
         shapes = self.prior_shapes(np.array(self.hyperparameters)[:, None])
         family = "kumaraswamy" if shapes.excess[0] else "beta"
@@ -101,9 +101,9 @@ class Arms(JointSet):
             f"{self.second.in_words()}."
         )
 
-    def extreme_charts(self, link: Link, direction: int) -> list[Chart]:
+    def extreme_regions(self, link: Link, direction: int) -> list[Region]:
         # Every measure rises in the first risk and falls in the second.
-        return [Chart.box(self.first.extreme_ranges(direction) + self.second.extreme_ranges(-direction))]
+        return [Region.box(self.first.extreme_ranges(direction) + self.second.extreme_ranges(-direction))]
 
     def model(self, counts: Floats) -> Model:
         cut = len(self.first.ranges)
@@ -116,7 +116,7 @@ class Arms(JointSet):
         return posteriors
 
     def exact(self, counts: Sequence[float], measure: str, digits: int, lean: int) -> Any:
-        from ..posterior.reference import Independent
+        from ..reference import Independent
 
         first, second = self.first.exact_risk(*counts[:2]), self.second.exact_risk(*counts[2:])
         return Independent(first, second, measure, digits, lean)

@@ -7,10 +7,10 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from ..arrays import Floats
-from ..links import Link
+from ..numerics.arrays import Floats
 from ..posterior.base import Model
-from .ranges import Chart, Range, Value, corners, ends_of
+from ..posterior.links import Link
+from .ranges import Range, Region, Value, corners, ends_of
 
 
 class PriorSet(ABC):
@@ -93,12 +93,12 @@ class JointSet(PriorSet):
         """The tables for which this set gives no posterior of the effect, each with the reason."""
         return []
 
-    def charts(self) -> list[Chart]:
-        """Charts that cover the set."""
-        return [Chart.box(list(self.ranges.values()))]
+    def regions(self) -> list[Region]:
+        """Regions that cover the set."""
+        return [Region.box(list(self.ranges.values()))]
 
-    def extreme_charts(self, link: Link, direction: int) -> list[Chart] | None:
-        """Charts that hold a prior stochastically above (1) or below (−1) any member; None if unknown."""
+    def extreme_regions(self, link: Link, direction: int) -> list[Region] | None:
+        """Regions that hold a prior stochastically above (1) or below (−1) any member; None if unknown."""
         return None
 
     def vertices(self) -> Floats:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from ..arrays import Floats
+from ..numerics.arrays import Floats
 from ..posterior.kernels import Shapes
 from .arms import GroupSet
 from .base import JointSet, in_words

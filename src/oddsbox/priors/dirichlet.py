@@ -9,14 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Floats, Rows
-from ..links import LOGIT, Link
+from ..numerics.arrays import Floats, Rows
 from ..posterior.base import Model, Parts
 from ..posterior.independent import independent
 from ..posterior.kernels import Shapes
+from ..posterior.links import LOGIT, Link
 from .base import JointSet, in_words
 from .beta import STRENGTH_LIMITS
-from .ranges import Chart, Given, Range, Value, checked, checked_share, ends_of
+from .ranges import Given, Range, Region, Value, checked, checked_share, ends_of
 from .simplex import DIAGONAL, OFF_DIAGONAL, SUM_TOLERANCE, CutBox
 
 CELLS = ("t00", "t01", "t10", "t11")
@@ -86,15 +86,15 @@ class Dirichlet(JointSet):
         shares = self.box.centre({CELLS.index(name): value for name, value in held.items() if name != "s"})
         return np.append(super().centred(**held)[0], shares)
 
-    def charts(self) -> list[Chart]:
-        return [self._chart(masses) for masses in self.box.slabs()]
+    def regions(self) -> list[Region]:
+        return [self._region(masses) for masses in self.box.slabs()]
 
-    def extreme_charts(self, link: Link, direction: int) -> list[Chart]:
+    def extreme_regions(self, link: Link, direction: int) -> list[Region]:
         # Moving prior mass onto the diagonal raises the first risk and lowers the second.
         mass = self.box.masses[direction > 0]
         if link is not LOGIT:
-            return [self._chart((mass, mass))]
-        strength = Chart.box([self.ranges["s"]])
+            return [self._region((mass, mass))]
+        strength = Region.box([self.ranges["s"]])
 
         def members(counts: Floats, unit: Floats) -> Floats:
             s = strength.members(counts, unit)[:, 0]
@@ -107,7 +107,7 @@ class Dirichlet(JointSet):
                 splits.append(np.minimum(np.maximum(even, low), high) if raises == direction else uneven)
             return np.column_stack([s, self.box.point(mass, *splits)])
 
-        return [Chart(tuple(2 * points - 1 for points in strength.points), members)]
+        return [Region(tuple(2 * points - 1 for points in strength.points), members)]
 
     def model(self, counts: Floats) -> Model:
         def posteriors(link: Link, tables: Rows, values: Floats) -> Parts:
@@ -117,20 +117,20 @@ class Dirichlet(JointSet):
         return posteriors
 
     def exact(self, counts: Sequence[float], measure: str, digits: int, lean: int) -> Any:
-        from ..posterior.reference import Independent, Risk
+        from ..reference import Independent, Risk
 
         added = (self.ranges["s"].low * self.box.low).tolist()
         first, second = (Risk(counts[i], counts[i + 1], added[i], added[i + 1], "beta") for i in (0, 2))
         return Independent(first, second, measure, digits, lean)
 
-    def _chart(self, masses: tuple[float, float]) -> Chart:
+    def _region(self, masses: tuple[float, float]) -> Region:
         """The priors whose mass on the diagonal is in this range, with any split that has slack."""
         strength, middle = self.ranges["s"].high, sum(masses) / 2
         slack = self.box.has_slack(DIAGONAL, middle), self.box.has_slack(OFF_DIAGONAL, 1 - middle)
         splits = [Range.share((0.0, float(free)), strength) for free in slack]
         along = Range.share(masses, strength)
         along = along._replace(points=max(3, math.ceil(along.points * (masses[1] - masses[0]) ** 0.5)))
-        cube = Chart.box([self.ranges["s"], along, *splits])
+        cube = Region.box([self.ranges["s"], along, *splits])
 
         def members(counts: Floats, unit: Floats) -> Floats:
             s, mass, on, off = cube.members(counts, unit).T

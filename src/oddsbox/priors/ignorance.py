@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Floats, Rows
-from ..links import Link
+from ..numerics.arrays import Floats, Rows
 from ..posterior.base import Model, Parts
 from ..posterior.independent import independent
 from ..posterior.kernels import Shapes
+from ..posterior.links import Link
 from .base import in_words
 from .normal import FlatMargins
-from .ranges import Chart, Given, Range, Value, checked, ends_of, interpolate
+from .ranges import Given, Range, Region, Value, checked, ends_of, interpolate
 
 SIGNS = np.array([1, -1, -1, 1])
 
@@ -64,20 +64,20 @@ class NearIgnorance(FlatMargins):
             "column effects are flat."
         )
 
-    def charts(self) -> list[Chart]:
+    def regions(self) -> list[Region]:
         tilt = self.ranges["tilt"]
         if not tilt.is_free:
-            return super().charts()
+            return super().regions()
 
         def members(counts: Floats, unit: Floats) -> Floats:
             # Tilts past the counts all give one posterior, so the grid is not spent on them.
             low, high = (np.clip(_clipped(counts, end), tilt.low, tilt.high) for end in (tilt.low, tilt.high))
             return interpolate(low, high, unit[:, 0])[:, None]
 
-        return [Chart((tilt.points,), members, (tilt.worth,))]
+        return [Region((tilt.points,), members, (tilt.worth,))]
 
-    def extreme_charts(self, link: Link, direction: int) -> list[Chart]:
-        return [Chart.box([self.ranges["tilt"].fixed(direction)])]
+    def extreme_regions(self, link: Link, direction: int) -> list[Region]:
+        return [Region.box([self.ranges["tilt"].fixed(direction)])]
 
     def model(self, counts: Floats) -> Model:
         def posteriors(link: Link, tables: Rows, values: Floats) -> Parts:
@@ -87,7 +87,7 @@ class NearIgnorance(FlatMargins):
         return posteriors
 
     def exact(self, counts: Sequence[float], measure: str, digits: int, lean: int) -> Any:
-        from ..posterior.reference import Independent, Risk
+        from ..reference import Independent, Risk
 
         a, b, c, d = _shapes(np.array([counts]), self.ranges["tilt"].low)[0].tolist()
         return Independent(

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Floats
+from ..numerics.arrays import Floats
 from ..posterior.kernels import Shapes
 from .shaped import ShapeBox
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import softmax
 
-from ..arrays import Floats
+from ..numerics.arrays import Floats
 from ..posterior.base import Model
 from ..posterior.normal import LogLinearModel
 from .base import JointSet, in_words
@@ -96,7 +96,7 @@ class LogLinear(JointSet):
         return LogLinearModel(counts, np.array(self.cov))
 
     def exact(self, counts: Sequence[float], measure: str, digits: int, lean: int) -> Any:
-        from ..posterior.reference import LogLinearPosterior
+        from ..reference import LogLinearPosterior
 
         return LogLinearPosterior(counts, self.hyperparameters, self.cov, measure, digits)
 

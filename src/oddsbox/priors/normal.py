@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 from scipy.special import ndtri
 
-from ..arrays import Floats
-from ..links import LOGIT, Link
+from ..numerics.arrays import Floats
 from ..posterior.base import Model
+from ..posterior.links import LOGIT, Link
 from ..posterior.normal import NormalModel, has_empty_margin
 from .base import JointSet, in_words
-from .ranges import Chart, Given, Range, Value, checked, ends_of
+from .ranges import Given, Range, Region, Value, checked, ends_of
 
 NEUTRAL_SD = {"weak": 5.0, "moderate": 0.355, "strong": 0.205}
 MASS_PAST_NULL = {"weak": 0.30, "moderate": 0.15, "strong": 0.05}
@@ -126,15 +126,15 @@ class Normal(FlatMargins):
             "column effects are flat."
         )
 
-    def extreme_charts(self, link: Link, direction: int) -> list[Chart] | None:
+    def extreme_regions(self, link: Link, direction: int) -> list[Region] | None:
         mean, sd = self.ranges.values()
-        return [Chart.box([mean.fixed(direction), sd])] if link is LOGIT else None
+        return [Region.box([mean.fixed(direction), sd])] if link is LOGIT else None
 
     def model(self, counts: Floats) -> Model:
         return NormalModel(counts)
 
     def exact(self, counts: Sequence[float], measure: str, digits: int, lean: int) -> Any:
-        from ..posterior.reference import NormalPosterior
+        from ..reference import NormalPosterior
 
         mean, sd = self.hyperparameters
         return NormalPosterior(counts, mean, sd, measure, digits)

@@ -1,4 +1,4 @@
-"""Hyperparameters, each a number or a range, and the charts that map a unit cube onto a set of them."""
+"""Hyperparameters, each a number or a range, and the regions that map a unit cube onto a set of them."""
 
 import itertools
 import math
@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats
+from ..numerics.arrays import Floats
 
 # What users give, and the form in which a set keeps it.
 Given = float | Sequence[float] | Floats
@@ -103,7 +103,7 @@ def interpolate(low: float | Floats, high: float | Floats, unit: Floats) -> Floa
 
 
 @dataclass(frozen=True)
-class Chart:
+class Region:
     """A smooth map from a unit cube into a set. With no axes it is one prior, and nothing is left to search.
 
     `members(counts, unit)` gives the hyperparameters (point, hyperparameter) for each point's table.
@@ -115,7 +115,7 @@ class Chart:
     worths: tuple[float, ...] = ()
 
     @classmethod
-    def box(cls, ranges: Sequence[Range]) -> "Chart":
+    def box(cls, ranges: Sequence[Range]) -> "Region":
         free = [place for place, each in enumerate(ranges) if each.is_free]
 
         def members(counts: Floats, unit: Floats) -> Floats:
@@ -130,8 +130,8 @@ class Chart:
             tuple(ranges[place].worth for place in free),
         )
 
-    def with_zoom(self) -> list["Chart"]:
-        """This chart and, under a strong prior, a second view of it that magnifies the faces.
+    def with_zoom(self) -> list["Region"]:
+        """This region and, under a strong prior, a second view of it that magnifies the faces.
 
         A posterior changes as much between 1 and 10 pseudo-observations as between 1e7 and 1e8, and on an
         even grid the first of those would lie unseen against a face.
@@ -148,14 +148,14 @@ class Chart:
         points = tuple(
             max(count, 3 + 2 * math.ceil(depth)) for count, depth in zip(self.points, depths, strict=True)
         )
-        return [self, Chart(points, members)]
+        return [self, Region(points, members)]
 
-    def coarsened(self, most: float) -> "Chart":
-        """The same chart with at most this many grid points, taken from its finest axes."""
+    def coarsened(self, most: float) -> "Region":
+        """The same region with at most this many grid points, taken from its finest axes."""
         points = list(self.points)
         while math.prod(points) > most:
             points[points.index(max(points))] -= 1
-        return Chart(tuple(points), self.members)
+        return Region(tuple(points), self.members)
 
 
 def corners(ranges: Sequence[Range]) -> Floats:

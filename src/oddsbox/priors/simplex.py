@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Floats
+from ..numerics.arrays import Floats
 from .ranges import interpolate
 
 DIAGONAL, OFF_DIAGONAL = (0, 3), (1, 2)

@@ -1,6 +1,6 @@
-"""Self-contained HTML reports, with their tables and figures as files beside them."""
+"""Results in words: one document for each, which the terminal, notebooks and HTML all render."""
 
-from .many_tables import write_batch
-from .one_table import analysis_report, write_analysis
+import lazy_loader
 
-__all__ = ["analysis_report", "write_analysis", "write_batch"]
+# So that a result's text does not load pandas or matplotlib.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -7,15 +7,23 @@ import numpy as np
 import pandas as pd
 
 from .. import arguments, plots
-from ..columns import Layout
-from ..counts import read_counts
-from ..measures import Measure, as_measure
+from ..analysis.screening import (
+    NO_EVENTS,
+    PROBLEM,
+    row_labels,
+    selection,
+    triage,
+    unbounded_note,
+    verdict_tally,
+)
+from ..analysis.verdicts import DEPENDS, GREATER, INCONCLUSIVE, LESS
+from ..data.columns import Layout
+from ..data.counts import read_counts
 from ..plots import style
+from ..posterior.measures import Measure, as_measure
 from ..priors.base import PriorSet
-from ..priors.specs import as_priors
+from ..priors.grammar import as_priors
 from ..rounding import percent
-from ..tally import NO_EVENTS, PROBLEM, row_labels, selection, triage, unbounded_note, verdict_tally
-from ..verdicts import DEPENDS, GREATER, INCONCLUSIVE, LESS
 from . import methods, parts
 from .page import Block, Grid, Picture, Report, Text
 

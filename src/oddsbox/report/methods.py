@@ -2,18 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 
-from .. import __version__, arguments, prose
-from ..analysis import Analysis
-from ..bounds.atlas import atlas_for
-from ..context.tipping import borrowing
-from ..measures import MEASURES, Measure
+from .. import __version__, arguments
+from ..analysis.result import Analysis
+from ..analysis.screening import NO_EVENTS_RULE
+from ..bounds.grids import grids_for
+from ..data.table import Table
+from ..posterior.measures import MEASURES, Measure
 from ..priors.arms import Arms
 from ..priors.base import PriorSet
-from ..prose import listed
 from ..rounding import percent
-from ..table import Table
-from ..tally import NO_EVENTS_RULE
-from . import parts
+from ..text import listed
+from . import parts, sentences
+from .tipping import borrowing
 
 _QUANTITIES = {
     "mean": "mean",
@@ -71,8 +71,8 @@ UNOBSERVED = f"{NO_EVENTS_RULE} With an empty cell, a bound may be a limit that 
 
 def comparison(table: Table, measures: Sequence[Measure]) -> str:
     text = (
-        f"We compared {' with '.join(prose.groups(table))} by the "
-        f"{listed([each.label for each in measures])} for {prose.event(table)}, in a Bayesian analysis."
+        f"We compared {' with '.join(sentences.groups(table))} by the "
+        f"{listed([each.label for each in measures])} for {sentences.event(table)}, in a Bayesian analysis."
     )
     if not all(count.is_integer() for count in table.counts):
         text += " Fractional counts entered the likelihood as weights, unrounded."
@@ -112,8 +112,8 @@ def routes(priors: PriorSet, measure: Measure, threshold: float) -> dict[str, st
     tail = MEASURES["or"] if threshold == measure.null else measure
 
     def route(effect: Measure) -> str:
-        atlas = atlas_for(priors.for_table(), effect.link, monotone=True)
-        return "search" if atlas.searched.any() else "theorem"
+        grids = grids_for(priors.for_table(), effect.link, monotone=True)
+        return "search" if grids.searched.any() else "theorem"
 
     return dict.fromkeys(("mean", "median", "interval"), route(measure)) | {"p_greater": route(tail)}
 

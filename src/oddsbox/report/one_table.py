@@ -6,17 +6,16 @@ from string import ascii_uppercase
 
 import pandas as pd
 
-from .. import arguments, plots, prose
-from ..analysis import Analysis
-from ..context import context, sensitivity
-from ..context.comparison import BEFORE_DATA, COLUMNS, OWN
-from ..context.slices import is_costly
-from ..context.tipping import Tipping, tipping_for
+from .. import arguments, plots
+from ..analysis.comparison import BEFORE_DATA, COLUMNS, OWN, context
+from ..analysis.result import Analysis
+from ..analysis.sensitivity import is_costly, sensitivity
 from ..plots import names, style
 from ..priors.base import PriorSet
 from ..rounding import percent, rounded
-from . import methods, parts
+from . import methods, parts, sentences
 from .page import Block, Grid, Picture, Report, Text
+from .tipping import Tipping, tipping_for
 
 
 def write_analysis(
@@ -69,9 +68,9 @@ def analysis_report(result: Analysis, level: float = 0.95, threshold: float | No
     )
     sections: dict[str, list[Block]] = {
         "Verdict": [
-            Text(prose.conclusion(result, cut, level), "verdict"),
+            Text(sentences.conclusion(result, cut, level), "verdict"),
             Text(f"{_estimates(result, level)} {tip.sentence}"),
-            *(Text(note, "note") for note in prose.notes(result)),
+            *(Text(note, "note") for note in sentences.notes(result)),
         ],
         "Data and priors": [*parts.counts(table), Text(result.priors.describe())],
         "Posterior" if result.priors.is_single else "Bounds": [
@@ -105,7 +104,7 @@ def _estimates(result: Analysis, level: float) -> str:
 
 
 def _quantities(result: Analysis, level: float, cut: float) -> list[Block]:
-    shown = prose.quantity_names(result.measure, level, cut)
+    shown = sentences.quantity_names(result.measure, level, cut)
     # For the log odds ratio two quantities have one name, and so one row.
     found = {style.capital(shown[name]): each for name, each in result.quantities(level, cut).items()}
     if result.priors.is_single:

@@ -9,11 +9,11 @@ from typing import Any
 import pandas as pd
 
 from .. import __version__
-from ..measures import Measure
+from ..data.table import Table
 from ..plots.names import signs
+from ..posterior.measures import Measure
 from ..priors.base import PriorSet
 from ..rounding import percent, rounded, span
-from ..table import Table
 from .page import Block, Grid, Text
 
 _LIBRARIES = ("NumPy", "SciPy", "pandas", "Matplotlib")

@@ -5,14 +5,15 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from .. import prose
-from ..analysis import Analysis, analyze
-from ..batch import ADDED_COLUMNS, analyze_many
+from ..analysis.batch import ADDED_COLUMNS, analyze_many
+from ..analysis.result import Analysis, analyze
+from ..data.table import Table
 from ..files.read import distinct
-from ..measures import Measure
+from ..posterior.measures import Measure
 from ..priors.base import PriorSet
+from ..report import sentences
 from ..rounding import percent
-from ..table import Table
+from ..text import listed
 from .data import Tables
 from .plan import Plan
 
@@ -80,11 +81,11 @@ def agreement(table: Table, cases: list[Case], level: float) -> str:
     for case in cases:
         by_verdict.setdefault(case.verdict, []).append(f"“{case.name}”")
     findings = [
-        f"“{verdict}” under {'every set' if len(names) == len(cases) > 1 else prose.listed(names)}"
+        f"“{verdict}” under {'every set' if len(names) == len(cases) > 1 else listed(names)}"
         for verdict, names in by_verdict.items()
     ]
     return (
-        f"Is the {cases[0].measure.label} for {prose.event(table)}, {' against '.join(table.groups)}, "
+        f"Is the {cases[0].measure.label} for {sentences.event(table)}, {' against '.join(table.groups)}, "
         f"greater or less than {cases[0].threshold:.12g}? At the {percent(level)} level, the verdict is "
         f"{'; '.join(findings)}."
     )

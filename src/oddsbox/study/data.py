@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from ..columns import Layout
+from ..data.columns import Layout
+from ..data.table import Table, as_table
 from ..files import read_records, read_tables
-from ..table import Table, as_table
 from .keys import checked
 
 _READING = {"file": str, "sheet": str, "encoding": str}

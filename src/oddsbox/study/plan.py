@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from .. import arguments
-from ..measures import MEASURES, Measure, as_measure
+from ..data.table import Table
+from ..posterior.measures import MEASURES, Measure, as_measure
 from ..priors.base import PriorSet
-from ..priors.specs import from_spec
-from ..table import Table
+from ..priors.grammar import from_spec
 from .data import SOURCES, Tables, located
 from .keys import checked, within
 

@@ -2,19 +2,20 @@
 
 import pandas as pd
 
-from .. import plots, prose
-from ..columns import Layout
-from ..context.tipping import borrowing, tipping_for
-from ..measures import Measure
+from .. import plots
+from ..analysis.screening import PROBLEM, triage, verdict_tally
+from ..analysis.tipping import tipping_point
+from ..analysis.verdicts import GREATER, LESS
+from ..data.columns import Layout
+from ..data.table import Table
 from ..plots import style
 from ..plots.names import signs
-from ..report import many_tables, methods, parts
+from ..posterior.measures import Measure
+from ..report import many_tables, methods, parts, sentences
 from ..report.page import Block, Grid, Picture, Report, Text
+from ..report.tipping import borrowing, tipping_for
 from ..rounding import percent
-from ..table import Table
-from ..tally import PROBLEM, triage, verdict_tally
-from ..tipping import tipping_point
-from ..verdicts import GREATER, LESS
+from ..text import listed
 from .cases import Case, agreement, questions
 from .data import Tables
 from .plan import Plan
@@ -66,9 +67,11 @@ def _one_table(plan: Plan, every: list[Case], table: Table, priors: Grid) -> Sec
             ax = plots.forest(analyses, style.detached(), level=level, threshold=cut)
             blocks.append(Picture(f"forest-{number}", ax, f"The {measure.label} under each set of priors."))
         blocks += [
-            Text(f"{name}: {note}", "note") for name, each in analyses.items() for note in prose.notes(each)
+            Text(f"{name}: {note}", "note")
+            for name, each in analyses.items()
+            for note in sentences.notes(each)
         ]
-        blocks.append(Text(prose.tipping(tipping_point(table, measure.name, cut, level), table)))
+        blocks.append(Text(sentences.tipping(tipping_point(table, measure.name, cut, level), table)))
         blocks += [
             Text(f"{name}: {tipping_for(each, level, cut).sentence}")
             for name, each in analyses.items()
@@ -124,7 +127,7 @@ def _concord(cases: list[Case], layout: Layout, level: float) -> str:
 def _methods(plan: Plan, every: list[Case]) -> list[str]:
     measures = list(plan.thresholds)
     thresholds = "; ".join(
-        f"{prose.listed([f'{cut:.12g}' for cut in cuts])} for the {measure.label}"
+        f"{listed([f'{cut:.12g}' for cut in cuts])} for the {measure.label}"
         for measure, cuts in plan.thresholds.items()
     )
     table = plan.data if isinstance(plan.data, Table) else None

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from ..display import paragraph
+from ..analysis.screening import verdict_tally
+from ..report.terminal import paragraph
 from ..rounding import percent, span
-from ..tally import verdict_tally
 from .cases import Case, agreement, questions, run_cases, tidy
 from .data import Tables
 from .plan import Plan, read_plan

@@ -1,2 +1,0 @@
-from .comparison import context as context
-from .slices import sensitivity as sensitivity

@@ -1,0 +1,12 @@
+"""Small helpers for text that people read."""
+
+from collections.abc import Sequence
+
+
+def printable(text: str) -> str:
+    """Text with control characters spelt out, so that a label cannot steer a terminal."""
+    return "".join(each if each.isprintable() or each == "\xa0" else ascii(each)[1:-1] for each in text)
+
+
+def listed(words: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))

@@ -1,0 +1,49 @@
+"""The reference route under normal priors, where their posteriors are known another way."""
+
+from itertools import product
+
+import pytest
+from mpmath import mp
+
+from oddsbox.reference import Independent, LogLinearPosterior, NormalPosterior, Risk
+
+COV = [[1.0, 0.3, -0.2], [0.3, 0.8, 0.25], [-0.2, 0.25, 0.5]]
+
+
+@pytest.mark.parametrize(
+    ("counts", "measure", "x"),
+    [
+        ((54, 68, 14, 51), "rd", -0.3),
+        ((54, 68, 14, 51), "rr", 1.8),
+        ((5e8, 1e9, 4e8, 1e9), "log_or", 0.22314),
+    ],
+)
+def test_a_flat_prior_gives_beta_posteriors(counts, measure, x):
+    found = NormalPosterior(counts, 0, 1e8, measure, digits=5)
+    expected = Independent(Risk(*counts[:2], 0, 0, "beta"), Risk(*counts[2:], 0, 0, "beta"), measure, 8)
+    assert abs(found.cdf(x) / expected.cdf(x) - 1) < 1e-5
+    assert abs(found.density(x) / expected.density(x) - 1) < 1e-5
+    assert abs(found.variance() / expected.variance() - 1) < 1e-5
+
+
+def test_an_empty_column_leaves_the_prior():
+    posterior = NormalPosterior((0, 15, 0, 12), 0.5, 2, "or", digits=12)
+    assert abs(posterior.moment(-3) / mp.exp(-1.5 + 18) - 1) < 1e-12
+    assert abs(posterior.survival(mp.exp(44.5)) / mp.ncdf(-22) - 1) < 1e-12
+    assert abs(posterior.quantile(mp.ncdf(1)) / mp.exp(2.5) - 1) < 1e-12
+    with pytest.raises(ValueError, match="empty row or column"):
+        NormalPosterior((0, 15, 0, 12), 0.5, 2, "rd")
+
+
+def test_one_observation_reweights_the_log_linear_prior():
+    # After one count in cell a, the OR has the mean E[p_a · OR] / E[p_a], a plain Gaussian integral.
+    mean, factor = mp.matrix([0.1, -0.4, 0.3]), mp.cholesky(mp.matrix(COV) / 4)
+    nodes = list(zip(*mp.gauss_quadrature(10, "hermite"), strict=True))
+    top = bottom = 0
+    for (u, wu), (v, wv), (w, ww) in product(nodes, repeat=3):
+        one, two, three = mean + factor * mp.matrix([u, v, w]) * mp.sqrt(2)
+        weight = wu * wv * ww / (1 + mp.exp(two - three) + mp.exp(one - three) + mp.exp(one + two))
+        top, bottom = top + weight * mp.exp(2 * three), bottom + weight
+    cov = [[value / 4 for value in row] for row in COV]
+    posterior = LogLinearPosterior((1, 0, 0, 0), list(mean), cov, "or", digits=6)
+    assert abs(posterior.mean() * bottom / top - 1) < 1e-6

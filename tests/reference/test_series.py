@@ -1,0 +1,51 @@
+"""Andrade's series against each other, closed forms and quadrature."""
+
+import pytest
+from mpmath import mp
+
+from oddsbox.errors import ConvergenceError
+from oddsbox.reference import Independent, Risk, finite_integral, series_cdf, series_integral
+
+FIRST, SECOND = Risk(54, 68, 1.1, 1.1, "kumaraswamy"), Risk(14, 51, 1.1, 1.1, "kumaraswamy")
+
+
+@pytest.mark.parametrize(
+    "risk", [FIRST, Risk(2.5, 40, 0.6, 0.2, "kumaraswamy"), Risk(9, 30, 2, 80, "kumaraswamy")]
+)
+def test_the_series_equals_its_finite_form(risk):
+    assert (
+        abs(series_integral(risk, 0.5, -1, digits=20) / finite_integral(risk, 0.5, -1, digits=20) - 1) < 1e-15
+    )
+
+
+def test_the_prior_integrates_to_one():
+    prior = Risk(0, 0, 0.7, 4, "kumaraswamy")
+    assert abs(series_integral(prior) - 1) < 1e-15
+    assert abs(finite_integral(prior) - 1) < 1e-15
+
+
+def test_moments_agree_with_quadrature():
+    series, quadrature = (Independent(FIRST, SECOND, "or", series=flag) for flag in (True, False))
+    assert mp.almosteq(series.moment(-0.5), quadrature.moment(-0.5), 1e-15)
+    assert mp.almosteq(series.variance(), quadrature.variance(), 1e-15)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "x", "digits"),
+    [
+        (FIRST, SECOND, 2, 6),
+        (Risk(3.5, 20, 0.8, 3, "kumaraswamy"), Risk(6, 25.5, 0.5, 0.5, "beta"), 0.05, 12),
+        (Risk(30, 40, 1.5, 2, "kumaraswamy"), Risk(1, 60, 0.7, 3, "kumaraswamy"), 1.5, 15),
+    ],
+)
+def test_the_cdf_agrees_with_quadrature(first, second, x, digits):
+    quadrature = Independent(first, second, "or", series=False).cdf(x)
+    assert abs(series_cdf(first, second, x, digits) / quadrature - 1) < 10**-digits
+
+
+def test_a_slow_series_is_an_error():
+    slow = Risk(3, 0, 1.1, 0.5, "kumaraswamy")
+    with pytest.raises(ConvergenceError, match="more than 100 terms"):
+        series_integral(slow, max_terms=100)
+    with pytest.raises(ConvergenceError):
+        series_cdf(slow, slow, 0.5, max_terms=1000)
