@@ -20,6 +20,8 @@ SETS = {
     "--prior arms --first 'kumaraswamy alpha=1:2 beta=3' --second history,history=45/300,weight=0:1": ob.Arms(
         ob.Kumaraswamy((1, 2), 3), HISTORY
     ),
+    "--prior 'beta alpha=3' --beta 1:2": ob.Beta(3, (1, 2)),
+    "--prior Beta.from_mean --mean 0:1 --strength 2": ob.Beta.from_mean((0, 1), 2),
     "--prior normal --mean -0.5:0.8 --sd 1": ob.Normal((-0.5, 0.8), 1),
     "--prior normal --mean -2:-1 --sd 1:2": ob.Normal((-2, -1), (1, 2)),
     "--prior normal --median 1 --beyond 2 --probability 0.025": ob.Normal.from_odds_ratio(1, 2, 0.025),
@@ -45,7 +47,7 @@ def test_every_set_can_be_typed(oddsbox, monkeypatch, options):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ("--alpha 1", "default --prior, dirichlet, does not use --alpha"),
+        ("--alpha 1", "dirichlet family does not use --alpha"),
         ("--prior kumaraswamy --alpha 1 --beta 1 --s 2", "does not use --s"),
         ("--prior beta --alpha 1 --beta 1 --mean 0.5", "--alpha and --beta, or --mean and --strength"),
         ("--prior neutral --strength weak --design 0.7", "does not use --design"),
@@ -53,18 +55,27 @@ def test_every_set_can_be_typed(oddsbox, monkeypatch, options):
         ("--prior gamma", "one of dirichlet, kumaraswamy"),
         ("--s 2:0.5", "--s is a reversed interval: 2:0.5. Give the low end first: 0.5:2"),
         ("--s 0", "--s must be positive"),
-        ("--s 0.5-2", "such as 2 or 0.5:2"),
+        ("--s 0.5-2", "--s must be a number or a low:high range"),
         ("--s nan", "--s must be a number"),
-        ("--t 0.5,0.5", "--t must be 4"),
+        ("--s 0,5", "--s must be a number"),
+        ("--prior 'beta alpha=1 beta=1' --beta 2", "given --beta twice"),
+        ("--t 0.5,0.5", "--t must be four"),
         ("--prior history --history 45/300 --weight 0:1", "--history-group second"),
-        ("--prior arms --first dirichlet --second beta", "--first's family must be one of"),
-        ("--prior arms --first 'beta 1 1' --second beta", "alpha=0.5:2"),
-        ("--prior arms --first 'beta alpha=1 beta=1' --second 'beta s=1'", "--second beta does not use s="),
+        ("--prior arms --first dirichlet --second dirichlet", "first must be a set for one group"),
+        ("--prior arms --first 'beta 1 1' --second dirichlet", "first must be a set"),
+        (
+            "--prior arms --first 'beta alpha=1 beta=1' --second 'beta s=1'",
+            "--second: The beta family does not use s ",
+        ),
         ("--prior arms --first 'beta alpha=0 beta=1' --second beta", "--first: alpha must be positive"),
         ("--prior neutral --strength 2", "--strength must be one of weak"),
-        ("--prior log-linear --mean 0,0,0 --cov 1,2", "--cov must be nine"),
+        ("--prior log-linear --mean 0,0,0 --cov 1,2", "--cov must be a 3×3"),
         ("--prior log-linear --mean 0,0,0 --cov 1,-1,1", "positive definite"),
     ],
 )
 def test_refusals(oddsbox, options, message):
     assert message in oddsbox(f"analyze 3/10 4/10 {options}").refusal()
+
+
+def test_the_families_are_listed_with_their_keys(oddsbox):
+    assert "kumaraswamy alpha= beta=\n    Priors for a risk" in oddsbox("priors").out

@@ -57,7 +57,7 @@ def test_a_set_survives_being_written_down(priors):
         (lambda: ob.LogLinear([0, 0, 0], np.triu(EYE + 0.1)), "symmetric"),
         (lambda: ob.LogLinear([0, 0], EYE), "mean must be three"),
         (lambda: ob.NearIgnorance(-1), "tilt must be from 0"),
-        (lambda: from_spec({"kind": "Beta", "alpha": 1, "bta": 1}), "no key 'bta'"),
+        (lambda: from_spec({"kind": "Beta", "alpha": 1, "bta": 1}), "does not use bta"),
     ],
 )
 def test_an_impossible_set_is_refused_by_name(make, words):

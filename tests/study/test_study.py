@@ -85,7 +85,7 @@ def test_results_never_replace_the_data(run, tmp_path):
         ("[thresholds]\nor = -1\n" + TABLE + PRIORS, "threshold must be a possible odds ratio"),
         (TABLE + "grops = []\n" + PRIORS, r"\[table\]: unknown key 'grops'"),
         (TABLE + "events = [1, 2]\n" + PRIORS, "give either events"),
-        (TABLE + PRIORS + "gamma = 1", r"\[priors.flat\]: Beta has no key 'gamma'"),
+        (TABLE + PRIORS + "gamma = 1", r"\[priors.flat\]: The Beta family does not use gamma"),
         (TABLE + '[priors]\nkind = "Dirichlet"', "a section with a name"),
         (PRIORS, "exactly one of"),
         ('[patients]\nfile = "x.csv"\n' + PRIORS, "missing key 'group'"),

@@ -1,7 +1,6 @@
 """The `oddsbox` command.
 
-`app` declares the commands and `options` their options. Neither imports the library until a command
-runs, so `--help` is quick.
+`app` lists the commands. None imports the library until it runs, so `--help` is quick.
 """
 
 from .app import main

@@ -1,37 +1,42 @@
-"""The commands, with their help."""
+"""The program: its commands, and how a function becomes one."""
 
+import functools
+import inspect
 import re
 import sys
-from enum import StrEnum
-from pathlib import Path
-from typing import Annotated
+from collections.abc import Callable
+from dataclasses import is_dataclass
+from typing import Annotated, Any
 
 import typer
 
 from .. import __version__
-from .options import Columns, Decimal, PriorOptions, Question, Reading, Records, Text, Workers, with_groups
-from .terminal import DISAGREED, clean_exits, tolerate_any_encoding
+from .commands import analyze, batch, run
+from .options import Text, flag
+from .priors import priors
+from .terminal import clean_exits, tolerate_any_encoding
 
-Format = StrEnum("Format", ["text", "csv", "json"])
-BatchFormat = StrEnum("BatchFormat", ["text", "csv", "json", "xlsx", "parquet"])
-_FORMAT = "Of standard output. All but text are unrounded."
-Folder = Annotated[
-    Path | None, typer.Option(metavar="DIR", help="Also write the tables, figures and report here.")
-]
-
-app = typer.Typer(
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode="rich",
-    context_settings={"help_option_names": ["--help", "-h"]},
-)
+# A command is a function whose parameters are Typer's options, or dataclasses of them.
+COMMANDS: list[Callable[..., None]] = [analyze, batch, run, priors]
+_HELP = ["--help", "-h"]
 
 
 def main() -> None:
     tolerate_any_encoding()
     # The space keeps a negative count, as in -3/10, from being taken for an unknown option.
-    app([re.sub(r"^(?=-[\d.]+/)", " ", word) for word in sys.argv[1:]], prog_name="oddsbox")
+    words = [re.sub(r"^(?=-[\d.]+/)", " ", word) for word in sys.argv[1:]]
+    app = typer.Typer(
+        callback=oddsbox,
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode="rich",
+        context_settings={"help_option_names": _HELP},
+    )
+    keys = _keys_of_priors() if words[1:] and set(_HELP).isdisjoint(words) else set()
+    for command in COMMANDS:
+        app.command()(_flattened(command, keys))
+    app(words, prog_name="oddsbox")
 
 
 def _show_version(wanted: bool) -> None:
@@ -40,7 +45,6 @@ def _show_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def oddsbox(
     version: Annotated[
         bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
@@ -55,113 +59,35 @@ def oddsbox(
     """
 
 
-@app.command()
-@with_groups
-def analyze(
-    *,
-    counts: Annotated[
-        list[str] | None,
-        typer.Argument(metavar="EVENTS/TOTAL EVENTS/TOTAL", help="The first group, then the reference."),
-    ] = None,
-    groups: Annotated[
-        tuple[str, str] | None, typer.Option(metavar="FIRST SECOND", help="The names of the groups.")
-    ] = None,
-    event: Annotated[
-        Text, typer.Option(metavar="NAME", help="The name of the event; with --data, its value.")
-    ] = None,
-    format: Annotated[Format, typer.Option(help=_FORMAT)] = Format.text,
-    out: Folder = None,
-    verify: Annotated[
-        bool, typer.Option("--verify", help="Check the bounds with mpmath; exit 1 if it disagrees.")
-    ] = False,
-    tipping: Annotated[
-        bool,
-        typer.Option("--tipping-point", help="Find the tipping point, as the default set and history do."),
-    ] = False,
-    question: Question,
-    priors: PriorOptions,
-    records: Records,
-    reading: Reading,
-    workers: Workers,
-) -> None:
-    """Bound the effect in one table, over a set of priors.
+def _keys_of_priors() -> set[str]:
+    from ..priors.grammar import FORMS, keys
 
-    Examples:
-      oddsbox analyze 38/55 17/52 --groups streptomycin control --event improved
-      oddsbox analyze 54/122 14/65 --prior kumaraswamy --alpha 0.5:2 --beta 0.5:2
-      oddsbox analyze 9/9 6/10 --prior dirichlet --s 2 --measure rd --format json
-      oddsbox analyze 27/295 52/307 --prior normal --mean -0.5:0.8 --sd 0.3:1
-      oddsbox analyze --data trial.csv --group arm --reference placebo \\
-          --outcome died --event yes --out report
+    return {key for form in FORMS for key in keys(form)}
+
+
+def _flattened(command: Callable[..., None], keys: set[str]) -> Callable[..., None]:
+    """Show Typer the fields of each dataclass parameter as options, and gather them up again for the call.
+
+    Beside --prior, each key of a family is an option too, unless the command has its own of that name.
     """
-    with clean_exits():
-        from . import one_table
-        from .priors import priors_from
+    own = inspect.signature(command).parameters
+    groups: dict[str, Any] = {name: p.annotation for name, p in own.items() if is_dataclass(p.annotation)}
+    fields = {name: dict(inspect.signature(group).parameters) for name, group in groups.items()}
+    shown = {key: p for name in own for key, p in fields.get(name, {name: own[name]}).items()}
+    extra = sorted(keys - shown.keys()) if shown.pop("keys", None) else []
+    for key in extra:
+        hidden = Annotated[Text, typer.Option(flag(key), hidden=True)]
+        shown[key] = shown["prior"].replace(name=key, annotation=hidden)
 
-        chosen = priors_from(priors)
-        table = one_table.table_from(counts or [], groups, event, records, reading)
-        agreed = one_table.answer(
-            table, chosen, question, format, out, records.data, workers, verify, tipping
-        )
-    if not agreed:
-        raise typer.Exit(DISAGREED)
+    @functools.wraps(command)
+    def gathered(**values: Any) -> None:
+        values["keys"] = {key: values[key] for key in extra if values[key] is not None}
+        with clean_exits():
+            made = {name: groups[name](**{key: values[key] for key in fields[name]}) for name in groups}
+            command(**{name: (values | made)[name] for name in own})
 
-
-@app.command()
-@with_groups
-def batch(
-    *,
-    file: Annotated[
-        str, typer.Argument(metavar="FILE", help="CSV, TSV, xlsx or Parquet; - is standard input.")
-    ],
-    format: Annotated[BatchFormat, typer.Option(help=_FORMAT)] = BatchFormat.text,
-    out: Annotated[
-        Path | None,
-        typer.Option(
-            metavar="DIR|FILE",
-            help="A folder for the tables, figures and report, or one .csv, .json, .xlsx or .parquet file.",
-        ),
-    ] = None,
-    question: Question,
-    priors: PriorOptions,
-    columns: Columns,
-    reading: Reading,
-    decimal: Decimal = None,
-    workers: Workers,
-) -> None:
-    """Bound the effect in every row of a file of tables.
-
-    The counts may be named a b c d, events1 total1 events2 total2, or as metafor, meta and RevMan do.
-
-    Examples:
-      oddsbox batch trials.csv --measure rr --out report
-      oddsbox batch trials.xlsx --sheet Death --out bounds.xlsx
-      oddsbox batch trials.csv --prior beta --alpha 0.5:1 --beta 0.5:1 --format csv
-      oddsbox batch trials.csv --events1 x1 --total1 n1 --events2 x2 --total2 n2
-    """
-    with clean_exits():
-        from . import many_tables
-        from .priors import priors_from
-
-        chosen = priors_from(priors)
-        many_tables.answer(file, columns, reading, decimal, chosen, question, format, out, workers)
-
-
-@app.command()
-@with_groups
-def run(
-    *,
-    study: Annotated[Path, typer.Argument(metavar="STUDY.toml", help="The plan of the study.")],
-    format: Annotated[Format, typer.Option(help=_FORMAT)] = Format.text,
-    out: Folder = None,
-    workers: Workers,
-) -> None:
-    """Compare the prior sets, measures and thresholds of a study file.
-
-    Example:
-      oddsbox run study.toml --out results
-    """
-    with clean_exits():
-        from . import studies
-
-        studies.answer(study, format, out, workers)
+    vars(gathered)["__signature__"] = inspect.Signature(
+        [p.replace(kind=p.KEYWORD_ONLY) for p in shown.values()]
+    )
+    gathered.__annotations__ = {key: p.annotation for key, p in shown.items()}
+    return gathered

@@ -8,7 +8,6 @@ import pandas as pd
 from ..analysis.batch import analyze_many
 from ..files import check_writable, format_of, frame_to_bytes, frame_to_text, read_tables, write_frame
 from ..priors.base import PriorSet
-from . import values
 from .folders import announce, check_folder, names_a_table
 from .listing import Listing
 from .options import Columns, Question, Reading, Workers, given
@@ -30,7 +29,7 @@ def answer(
     out: Path | None,
     workers: Workers,
 ) -> None:
-    threshold = values.threshold_of(question)
+    threshold = question.checked_threshold()
     options = given(reading) | ({"decimal": decimal} if decimal else {})
     frame, layout = read_tables(path, given(columns) or None, **options)
     file, folder = _destinations(path, format, out)

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from ..analysis.result import analyze
 from ..data.table import GROUPS, Table
+from ..data.typed import events_and_total
 from ..priors.base import PriorSet
 from ..priors.dirichlet import Dirichlet
 from ..report.tipping import borrowing, tipping_for
-from . import values
 from .findings import Findings
 from .folders import announce, check_folder
 from .options import Question, Reading, Records, Workers, flag, given
@@ -35,7 +35,7 @@ def table_from(
         )
     if groups and groups[0] == groups[1]:
         raise ValueError(f"--groups names both groups {groups[0]!r}: give two different names.")
-    first, second = map(values.events_and_total, ("The first group", "The second group"), counts)
+    first, second = map(events_and_total, ("The first group", "The second group"), counts)
     return Table.from_totals(*first, *second, groups or GROUPS, event or "event")
 
 
@@ -76,7 +76,7 @@ def answer(
     tipping: bool,
 ) -> bool:
     """Print the analysis, and return whether it passed every check that was asked for."""
-    level, threshold = question.level, values.threshold_of(question)
+    level, threshold = question.level, question.checked_threshold()
     result = analyze(table, priors, question.measure)
     check_folder(out)
     # The tipping point grows one of these two kinds of set, so it belongs beside them.

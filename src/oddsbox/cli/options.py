@@ -1,69 +1,36 @@
 """The options that come in groups, each group declared once."""
 
-import functools
-import inspect
-from collections.abc import Callable
-from dataclasses import dataclass, fields, is_dataclass
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 Text = str | None
+Format = StrEnum("Format", ["text", "csv", "json"])
+FORMAT_HELP = "Of standard output. All but text are unrounded."
+Printed = Annotated[Format, typer.Option(help=FORMAT_HELP)]
+Folder = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="Also write the tables, figures and report here.")
+]
 
 
-def _options_under(panel: str) -> Callable[..., Any]:
+def options_under(panel: str) -> Callable[..., Any]:
     def option(metavar: str, help: str, *names: str) -> Any:
         return typer.Option(*names, metavar=metavar, help=help, rich_help_panel=panel, show_default=False)
 
     return option
 
 
-_prior = _options_under("Prior set (a RANGE is a number, or LOW:HIGH)")
-_question = _options_under("Question")
-_records = _options_under("One row a patient")
-_column = _options_under("Columns, if their names are not recognised")
-_reading = _options_under("Reading the file")
-_workers = _options_under("Workers")
-
-
-@dataclass(frozen=True)
-class PriorOptions:
-    prior: Annotated[
-        Text,
-        _prior(
-            "FAMILY",
-            "dirichlet (the default), kumaraswamy, beta, history, arms, normal, neutral, optimistic, "
-            "pessimistic, spanning, log-linear or near-ignorance.",
-            "--prior",
-        ),
-    ] = None
-    s: Annotated[Text, _prior("RANGE", "dirichlet: its worth in observations; 2 by default.")] = None
-    t: Annotated[Text, _prior("A,B,C,D", "dirichlet: a RANGE for each cell's share; any by default.")] = None
-    alpha: Annotated[Text, _prior("RANGE", "kumaraswamy, beta: the first shape.")] = None
-    beta: Annotated[Text, _prior("RANGE", "kumaraswamy, beta: the second shape.")] = None
-    mean: Annotated[
-        Text, _prior("RANGE", "beta: of the risk. normal: of the log OR. log-linear: three, with commas.")
-    ] = None
-    strength: Annotated[
-        Text,
-        _prior(
-            "RANGE|WORD",
-            "beta, with --mean: its worth in observations. neutral, optimistic, pessimistic: weak, "
-            "moderate or strong.",
-        ),
-    ] = None
-    history: Annotated[Text, _prior("EVENTS/TOTAL", "history: the earlier data.")] = None
-    weight: Annotated[Text, _prior("RANGE", "history: the weight of those data, within 0:1.")] = None
-    history_group: Annotated[Text, _prior("first|second", "history: the group that they are about.")] = None
-    first: Annotated[Text, _prior("SET", "arms: the first group's, as 'beta alpha=0.5:2 beta=1'.")] = None
-    second: Annotated[Text, _prior("SET", "arms: the second group's.")] = None
-    sd: Annotated[Text, _prior("RANGE", "normal, with --mean: of the log OR.")] = None
-    median: Annotated[Text, _prior("RANGE", "normal, in clinical terms: the prior median OR.")] = None
-    beyond: Annotated[Text, _prior("OR", "normal, with --median: an OR to one side of it.")] = None
-    probability: Annotated[Text, _prior("RANGE", "normal, with --median: of an OR past --beyond.")] = None
-    design: Annotated[Text, _prior("OR", "optimistic, pessimistic, spanning: the OR hoped for.")] = None
-    cov: Annotated[Text, _prior("NUMBERS", "log-linear: nine by rows, or three variances.")] = None
-    tilt: Annotated[Text, _prior("RANGE", "near-ignorance: the greatest |mean| / variance.")] = None
+_question = options_under("Question")
+_records = options_under("One row a patient")
+_column = options_under("Columns, if their names are not recognised")
+_reading = options_under("Reading the file")
+_workers = options_under("Workers")
 
 
 @dataclass(frozen=True)
@@ -73,6 +40,15 @@ class Question:
     threshold: Annotated[
         float | None, _question("NUMBER", "What the effect is held against; no effect by default.")
     ] = None
+
+    def checked_threshold(self) -> float:
+        """The threshold of the verdict, once the whole question is known to be sound."""
+        from .. import arguments
+        from ..posterior.measures import as_measure
+
+        with in_option_terms(vars(self)):
+            arguments.tail_probabilities(self.level)
+            return arguments.threshold_for(as_measure(self.measure), self.threshold)
 
 
 @dataclass(frozen=True)
@@ -119,24 +95,15 @@ def flag(name: str) -> str:
     return "--" + name.replace("_", "-")
 
 
-def with_groups(command: Callable[..., None]) -> Callable[..., None]:
-    """Show Typer the fields of each dataclass parameter as options, and gather them up again for the call."""
-    own = inspect.signature(command).parameters
-    groups: dict[str, Any] = {name: p.annotation for name, p in own.items() if is_dataclass(p.annotation)}
-    parameters = [
-        each.replace(kind=each.KEYWORD_ONLY)
-        for name, parameter in own.items()
-        for each in (inspect.signature(groups[name]).parameters.values() if name in groups else [parameter])
-    ]
-
-    @functools.wraps(command)
-    def gathered(**values: Any) -> None:
-        made = {
-            name: group(**{field.name: values.pop(field.name) for field in fields(group)})
-            for name, group in groups.items()
-        }
-        command(**values, **made)
-
-    vars(gathered)["__signature__"] = inspect.Signature(parameters)
-    gathered.__annotations__ = {each.name: each.annotation for each in parameters}
-    return gathered
+@contextmanager
+def in_option_terms(names: Iterable[str]) -> Iterator[None]:
+    """Reword the library's refusal of an argument: `alpha` becomes `--alpha`, and `(1.0, 2.0)` `1:2`."""
+    try:
+        yield
+    except (ValueError, TypeError) as error:
+        message = re.sub(r"\((-?\d[\d.e+-]*), (-?\d[\d.e+-]*)\)", r"\1:\2", str(error))
+        message = re.sub(r"(?<=\d)\.0(?!\d|')", "", message).replace("(low, high) pair", "low:high range")
+        subject = re.split(r"\W", message, maxsplit=1)[0]
+        if subject in names:
+            message = flag(subject) + message.removeprefix(subject)
+        raise ValueError(message) from error

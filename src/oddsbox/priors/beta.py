@@ -112,5 +112,6 @@ class HistoryBeta(GroupSet):
     def for_table(self) -> JointSet:
         raise ValueError(
             "Beta.from_history is one group's prior. Say which with Arms, as in "
-            f"Arms(Beta(1, 1), {self!r}) for historical controls."
+            f"Arms(Beta(1, 1), {self!r}) for historical controls, or in a command with "
+            "--history-group second."
         )

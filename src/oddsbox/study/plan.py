@@ -9,7 +9,7 @@ from .. import arguments
 from ..data.table import Table
 from ..posterior.measures import MEASURES, Measure, as_measure
 from ..priors.base import PriorSet
-from ..priors.grammar import from_spec
+from ..priors.grammar import as_priors, from_spec
 from .data import SOURCES, Tables, located
 from .keys import checked, within
 
@@ -92,13 +92,17 @@ def _cuts(measure: Measure, given: object) -> list[float]:
 
 
 def _priors(given: dict[str, Any]) -> dict[str, PriorSet]:
-    if not given or not all(isinstance(spec, dict) for spec in given.values()):
+    if (
+        not given
+        or isinstance(given.get("kind"), str)
+        or not all(isinstance(spec, dict | str) for spec in given.values())
+    ):
         raise ValueError(
             'give each set of priors a section with a name, such as [priors.vague], and a kind = "...".'
         )
     priors = {}
     for name, spec in given.items():
         with within(f"[priors.{name}]"):
-            priors[name] = from_spec(spec)
+            priors[name] = as_priors(from_spec(spec))
             priors[name].for_table()  # refuses a set that belongs to one group
     return priors

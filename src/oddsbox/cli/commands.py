@@ -1,0 +1,124 @@
+"""The options and help of `analyze`, `batch` and `run`. Each loads the library only when it runs."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from .options import (
+    FORMAT_HELP,
+    Columns,
+    Decimal,
+    Folder,
+    Format,
+    Printed,
+    Question,
+    Reading,
+    Records,
+    Text,
+    Workers,
+)
+from .priors import PriorOptions
+from .terminal import DISAGREED
+
+BatchFormat = StrEnum("BatchFormat", ["text", "csv", "json", "xlsx", "parquet"])
+
+
+def analyze(
+    *,
+    counts: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="EVENTS/TOTAL EVENTS/TOTAL", help="The first group, then the reference."),
+    ] = None,
+    groups: Annotated[
+        tuple[str, str] | None, typer.Option(metavar="FIRST SECOND", help="The names of the groups.")
+    ] = None,
+    event: Annotated[
+        Text, typer.Option(metavar="NAME", help="The name of the event; with --data, its value.")
+    ] = None,
+    format: Printed = Format.text,
+    out: Folder = None,
+    verify: Annotated[
+        bool, typer.Option("--verify", help="Check the bounds with mpmath; exit 1 if it disagrees.")
+    ] = False,
+    tipping: Annotated[
+        bool,
+        typer.Option("--tipping-point", help="Find the tipping point, as the default set and history do."),
+    ] = False,
+    question: Question,
+    priors: PriorOptions,
+    records: Records,
+    reading: Reading,
+    workers: Workers,
+) -> None:
+    """Bound the effect in one table, over a set of priors.
+
+    Examples:
+      oddsbox analyze 38/55 17/52 --groups streptomycin control --event improved
+      oddsbox analyze 54/122 14/65 --prior kumaraswamy --alpha 0.5:2 --beta 0.5:2
+      oddsbox analyze 9/9 6/10 --prior dirichlet --s 2 --measure rd --format json
+      oddsbox analyze 27/295 52/307 --prior normal --mean -0.5:0.8 --sd 0.3:1
+      oddsbox analyze --data trial.csv --group arm --reference placebo \\
+          --outcome died --event yes --out report
+    """
+    from . import one_table
+
+    chosen = priors.chosen()
+    table = one_table.table_from(counts or [], groups, event, records, reading)
+    agreed = one_table.answer(table, chosen, question, format, out, records.data, workers, verify, tipping)
+    if not agreed:
+        raise typer.Exit(DISAGREED)
+
+
+def batch(
+    *,
+    file: Annotated[
+        str, typer.Argument(metavar="FILE", help="CSV, TSV, xlsx or Parquet; - is standard input.")
+    ],
+    format: Annotated[BatchFormat, typer.Option(help=FORMAT_HELP)] = BatchFormat.text,
+    out: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="DIR|FILE",
+            help="A folder for the tables, figures and report, or one .csv, .json, .xlsx or .parquet file.",
+        ),
+    ] = None,
+    question: Question,
+    priors: PriorOptions,
+    columns: Columns,
+    reading: Reading,
+    decimal: Decimal = None,
+    workers: Workers,
+) -> None:
+    """Bound the effect in every row of a file of tables.
+
+    The counts may be named a b c d, events1 total1 events2 total2, or as metafor, meta and RevMan do.
+
+    Examples:
+      oddsbox batch trials.csv --measure rr --out report
+      oddsbox batch trials.xlsx --sheet Death --out bounds.xlsx
+      oddsbox batch trials.csv --prior beta --alpha 0.5:1 --beta 0.5:1 --format csv
+      oddsbox batch trials.csv --events1 x1 --total1 n1 --events2 x2 --total2 n2
+    """
+    from . import many_tables
+
+    chosen = priors.chosen()
+    many_tables.answer(file, columns, reading, decimal, chosen, question, format, out, workers)
+
+
+def run(
+    *,
+    study: Annotated[Path, typer.Argument(metavar="STUDY.toml", help="The plan of the study.")],
+    format: Printed = Format.text,
+    out: Folder = None,
+    workers: Workers,
+) -> None:
+    """Compare the prior sets, measures and thresholds of a study file.
+
+    Example:
+      oddsbox run study.toml --out results
+    """
+    from . import studies
+
+    studies.answer(study, format, out, workers)
