@@ -1,11 +1,11 @@
 from . import plots as plots
 from .analysis.batch import analyze_many as analyze_many
-from .analysis.result import Analysis as Analysis
-from .analysis.result import analyze as analyze
 from .analysis.tipping import TippingPoint as TippingPoint
 from .analysis.tipping import tipping_point as tipping_point
+from .api.results import Analysis as Analysis
+from .api.results import PBox as PBox
+from .api.tables import analyze as analyze
 from .bounds.answer import Bounds as Bounds
-from .bounds.pbox import PBox as PBox
 from .data.table import Table as Table
 from .errors import ConvergenceError as ConvergenceError
 from .priors.arms import Arms as Arms
@@ -19,3 +19,4 @@ from .priors.normal import Normal as Normal
 from .study import run_study as run_study
 
 __version__: str
+from .priors.union import AnyOf as AnyOf

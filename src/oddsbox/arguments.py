@@ -1,17 +1,30 @@
 """Checks on the numbers that users pass with a question."""
 
 import math
+import sys
+from decimal import Decimal
 from numbers import Integral, Real
-
-from .data.table import as_float
-from .posterior.measures import Measure
+from typing import Any
 
 LEAST_PROBABILITY = 1e-100
 
 
+def is_number(value: object) -> bool:
+    """Whether a value is of a type that may be a number. True and False are not."""
+    return isinstance(value, (float, int, Real, Decimal)) and not isinstance(value, bool)
+
+
+def as_float(number: Any) -> float:
+    """Return a number as a float for the rules to judge, even an integer too long to be one."""
+    try:
+        return float(number) + 0.0  # adding zero turns -0.0 into 0.0
+    except OverflowError:
+        return sys.float_info.max if number > 0 else -sys.float_info.max
+
+
 def number(name: str, given: object) -> float:
     """Any real number, infinite ones included."""
-    if not isinstance(given, Real) or isinstance(given, bool):
+    if not is_number(given):
         raise TypeError(f"{name} must be a number; got {given!r}.")
     if math.isnan(value := as_float(given)):
         raise ValueError(f"{name} must be a number; got NaN.")
@@ -41,19 +54,6 @@ def tail_probabilities(level: object) -> tuple[float, float]:
             f"level must be between 0 and 1, such as 0.95; got {share:.15g}.{_percent_hint(share)}"
         )
     return (1 - share) / 2, (1 + share) / 2
-
-
-def threshold_for(measure: Measure, threshold: object) -> float:
-    """The threshold of a decision: the null unless one is given."""
-    if threshold is None:
-        return measure.null
-    value, (low, high) = number("threshold", threshold), measure.support
-    if not low < value < high:
-        raise ValueError(
-            f"threshold must be a possible {measure.label}, between {low:g} and {high:g}, where "
-            f"{measure.null:g} is no effect; got {value:g}."
-        )
-    return value
 
 
 def _percent_hint(value: float) -> str:

@@ -8,5 +8,5 @@ def printable(text: str) -> str:
     return "".join(each if each.isprintable() or each == "\xa0" else ascii(each)[1:-1] for each in text)
 
 
-def listed(words: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+def listed(words: Sequence[str], last: str = "and") -> str:
+    return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))

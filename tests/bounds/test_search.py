@@ -86,7 +86,7 @@ def test_a_bound_can_lie_inside_a_range_of_strengths():
     ],
 )
 def test_the_search_settles_at_cliffs_and_singular_corners(counts, priors, measure, ask):
-    joint = priors.for_table()
+    joint = priors.families()[""]
     bounds = ask(ob.analyze(ob.Table(*counts), priors, measure))
     for values in joint.spread(np.random.default_rng(0).random((10, len(joint.ranges)))).tolist():
         assert (

@@ -1,36 +1,32 @@
 """Many tables at once: a row of bounds and a verdict for each."""
 
-from collections.abc import Callable, Hashable, Mapping
-from functools import partial
+from collections.abc import Hashable, Mapping
 
 import numpy as np
 import pandas as pd
 
-from .. import arguments
 from ..data.columns import find_columns
 from ..data.counts import read_counts
 from ..numerics.arrays import Floats, Rows
-from ..numerics.batching import slices
-from ..numerics.parallel import map_blocks
-from ..posterior.measures import as_measure
-from ..priors.base import PriorSet
-from ..priors.grammar import as_priors
-from .blocks import COLUMNS, bound_tables, tables_a_block
-from .verdicts import VERDICTS, verdict_codes
+from ..priors.union import Priors, as_priors
+from .blocks import Progress, bound_tables
+from .criterion import VERDICTS, Criterion
+from .quantities import IN_BATCHES, SIDES
 
+COLUMNS = tuple(f"{name}_{side}" for name in IN_BATCHES for side in SIDES)
 ADDED_COLUMNS = (*COLUMNS, "verdict", "problem")
 
 
 def analyze_many(
     frame: pd.DataFrame,
-    priors: PriorSet | None = None,
+    priors: Priors = None,
     measure: str = "or",
     level: float = 0.95,
     threshold: float | None = None,
     columns: Mapping[str, Hashable] | None = None,
     n_jobs: int | None = None,
     *,
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress | None = None,
 ) -> pd.DataFrame:
     """Bound the effect in every row of a frame of tables.
 
@@ -64,8 +60,7 @@ def analyze_many(
     """
     if not isinstance(frame, pd.DataFrame):
         raise TypeError(f"frame must be a pandas DataFrame with a row a table; got {type(frame).__name__}.")
-    joint, effect = as_priors(priors).for_table(), as_measure(measure)
-    ends, threshold = arguments.tail_probabilities(level), arguments.threshold_for(effect, threshold)
+    priors, criterion = as_priors(priors), Criterion.of(measure, level, threshold)
     layout = find_columns(frame, columns)
     if taken := [name for name in ADDED_COLUMNS if name in frame.columns]:
         raise ValueError(
@@ -73,25 +68,14 @@ def analyze_many(
             "Rename or remove them."
         )
     counts, problems = read_counts(frame, layout)
-    for row, reason in joint.refusals(counts, effect.link):
-        problems[row] = reason
-
     valid = np.flatnonzero(pd.isna(problems))
     tables, which = _distinct(counts[valid])
-    parts = slices(len(tables), tables_a_block(joint, effect))
-    answers = map_blocks(
-        partial(bound_tables, joint, effect, ends, threshold), [tables[p] for p in parts], n_jobs
-    )
-    bounds, failures = np.empty((len(tables), len(COLUMNS))), np.full(len(tables), None)
-    for part, (block, reasons) in zip(parts, answers, strict=True):
-        bounds[part] = block
-        failures[part][list(reasons)] = list(reasons.values())
-        if progress:
-            progress(part.start + len(block), len(tables))
-
+    bounds, reasons = bound_tables(priors, criterion, tables, n_jobs=n_jobs, progress=progress)
+    failures = np.full(len(tables), None)
+    failures[list(reasons)] = list(reasons.values())
     values = np.full((len(frame), len(COLUMNS)), np.nan)
-    values[valid], problems[valid] = bounds[which], failures[which]
-    verdicts = np.array(VERDICTS, dtype=object)[verdict_codes(values[:, -2], values[:, -1], ends)]
+    values[valid], problems[valid] = bounds.reshape(-1, len(COLUMNS))[which], failures[which]
+    verdicts = np.array(VERDICTS, dtype=object)[criterion.verdict_codes(values[:, -2], values[:, -1])]
     verdicts[pd.notna(problems)] = None
     return frame.assign(**dict(zip(ADDED_COLUMNS, [*values.T, verdicts, problems], strict=True)))
 

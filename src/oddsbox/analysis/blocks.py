@@ -1,4 +1,7 @@
-"""The bounds that a batch reports for each table. Workers import only this much."""
+"""Bounds and verdicts for many tables, a block at a time. Workers import only this much."""
+
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -6,41 +9,61 @@ from ..bounds.envelope import Envelope
 from ..bounds.grids import grids_for
 from ..errors import ConvergenceError
 from ..numerics.arrays import Floats
-from ..posterior.measures import Measure
-from ..posterior.questions import Quantile, QuickTail, mean_of
-from ..priors.base import JointSet
+from ..numerics.batching import keep_freed_memory, slices
+from ..numerics.parallel import map_blocks
+from ..priors.base import PriorSet
+from .criterion import Criterion
+from .quantities import IN_BATCHES, QUANTITIES
 
-COLUMNS = tuple(
-    f"{quantity}_{side}"
-    for quantity in ("mean", "median", "interval", "p_greater")
-    for side in ("lower", "upper")
-)
-
-
-def tables_a_block(priors: JointSet, measure: Measure) -> int:
-    """As many tables as keep the posteriors on the grids within the set's batch size, or a few times it."""
-    grids = grids_for(priors, measure.link, monotone=True)
-    return max(1, priors.batch_size * (2 if grids.searched.any() else 1) // grids.size)
+Progress = Callable[[int, int], None]
 
 
 def bound_tables(
-    priors: JointSet, measure: Measure, ends: tuple[float, float], threshold: float, counts: Floats
+    priors: PriorSet,
+    criterion: Criterion,
+    counts: Floats,
+    names: tuple[str, ...] = IN_BATCHES,
+    n_jobs: int | None = None,
+    progress: Progress | None = None,
 ) -> tuple[Floats, dict[int, str]]:
-    """COLUMNS (table, column), and the reason for each table that could not be answered."""
-    envelope = Envelope(priors, counts)
+    """The bounds (table, quantity, side), and the reason for each table whose bounds are NaN.
+
+    Those on `p_greater` are proved as far as the verdict needs, so `Criterion.verdict_codes` can take them.
+    """
+    families, link = priors.families().values(), criterion.measure.link
+    problems = {row: why for each in families for row, why in each.refusals(counts, link)}
+    valid = np.delete(np.arange(len(counts)), list(problems))
+    # As many tables as keep the posteriors on the grids within a batch, or within two if they are searched.
+    grids = [(grids_for(each, link, True), each.batch_size) for each in families]
+    size = max(1, min(batch * (1 + each.is_searched) // each.size for each, batch in grids))
+    blocks = [valid[part] for part in slices(len(valid), size)]
+    answers = map_blocks(partial(_block, priors, criterion, names), [counts[rows] for rows in blocks], n_jobs)
+    bounds, done = np.full((len(counts), len(names), 2), np.nan), 0
+    for rows, (found, reasons) in zip(blocks, answers, strict=True):
+        bounds[rows], done = found, done + len(rows)
+        problems |= {int(rows[place]): reason for place, reason in reasons.items()}
+        if progress:
+            progress(done, len(valid))
+    return bounds, problems
+
+
+def _block(
+    priors: PriorSet, criterion: Criterion, names: tuple[str, ...], counts: Floats
+) -> tuple[Floats, dict[int, str]]:
+    keep_freed_memory()
+    envelope, asked = Envelope(priors.families(), counts), [QUANTITIES[name].ask(criterion) for name in names]
+    found = np.empty((len(names), 2, len(counts)))
     try:
-        quantities = (
-            *envelope.both(mean_of(measure), ()),
-            *envelope.both(Quantile(measure), (0.5,), (ends,)),
-            *envelope.both(QuickTail(measure), (threshold,)),
-        )
+        for question in dict.fromkeys(question for question, _ in asked):
+            places = [place for place, (same, _) in enumerate(asked) if same == question]
+            found[places] = envelope.both(question.quick(), *(asked[place][1] for place in places))
     except ConvergenceError as error:
         if len(counts) == 1:
-            return np.full((1, len(COLUMNS)), np.nan), {0: str(error)}
+            return np.full((1, len(names), 2), np.nan), {0: str(error)}
         # Halve the block until the table at fault stands alone.
         half = len(counts) // 2
         (first, early), (second, late) = (
-            bound_tables(priors, measure, ends, threshold, part) for part in (counts[:half], counts[half:])
+            _block(priors, criterion, names, p) for p in np.split(counts, [half])
         )
         return np.vstack([first, second]), early | {half + row: reason for row, reason in late.items()}
-    return np.hstack([np.sort(each.value.reshape(2, -1).T) for each in quantities]), {}
+    return found.transpose(2, 0, 1), {}

@@ -2,11 +2,12 @@
 
 import pandas as pd
 
-from .. import arguments
 from ..data.table import Table
 from ..priors.beta import Beta
 from .conventional import NOT_DEFINED, conventional
-from .result import Analysis, analyze
+from .criterion import Criterion
+from .one_table import TableAnalysis
+from .result import Analysis
 
 OWN, BEFORE_DATA = "this analysis", "before any data"
 USUAL_PRIORS = {"uniform prior": Beta(1, 1), "Jeffreys prior": Beta(0.5, 0.5)}
@@ -15,42 +16,25 @@ COLUMNS = [f"{name}_{side}" for name in ("estimate", "interval", "p_greater") fo
 Row = dict[str, float | str]
 
 
-def context(result: Analysis, level: float = 0.95, threshold: float | None = None) -> pd.DataFrame:
-    """Set the bounds beside results that readers know.
-
-    Parameters
-    ----------
-    result
-        From `analyze`.
-    level, threshold
-        As for `Analysis.verdict`.
-
-    Returns
-    -------
-    A row each for this analysis, uniform and Jeffreys priors on both risks, the conventional estimates,
-    and the prior set before any data. The columns are the lower and upper `estimate` (under a prior, the
-    median), `interval` and `p_greater`, and a `note`. A figure that does not exist is `pd.NA`, and the
-    note says "not defined" and why.
-    """
-    table, measure = result.table, result.measure
-    cut = arguments.threshold_for(measure, threshold)
-    rows = {OWN: _bayesian(result, level, cut)}
+def context(result: TableAnalysis, criterion: Criterion) -> pd.DataFrame:
+    """The frame of `Analysis.context`."""
+    rows = {OWN: _bayesian(result, criterion)}
     for name, prior in USUAL_PRIORS.items():
-        rows[name] = _bayesian(analyze(table, prior, measure.name), level, cut)
-    for name, found in conventional(table, measure, level).items():
+        rows[name] = _bayesian(TableAnalysis(prior, result.measure, result.table), criterion)
+    for name, found in conventional(result.table, result.measure, criterion.level).items():
         rows[name] = {"note": found} if isinstance(found, str) else _row(found[0], *found)
     try:
-        unseen = analyze(Table(0, 0, 0, 0), result.priors, measure.name)
+        unseen = TableAnalysis(result.priors, result.measure, Table(0, 0, 0, 0))
     except ValueError:
         rows[BEFORE_DATA] = {"note": f"{NOT_DEFINED}, as the priors on the risks are improper"}
     else:
-        rows[BEFORE_DATA] = _bayesian(unseen, level, cut)
+        rows[BEFORE_DATA] = _bayesian(unseen, criterion)
     frame = pd.DataFrame(list(rows.values()), index=pd.Index(list(rows), name="analysis"))
     return frame.astype(dict.fromkeys(COLUMNS, "Float64"))
 
 
-def _bayesian(result: Analysis, level: float, threshold: float) -> Row:
-    found = result.quantile(0.5), result.interval(level), result.probability(threshold)
+def _bayesian(result: Analysis, criterion: Criterion) -> Row:
+    found = (result.bound(name, criterion) for name in ("median", "interval", "p_greater"))
     return _row(*(end for bounds in found for end in (bounds.lower, bounds.upper)))
 
 

@@ -8,7 +8,7 @@ from ..data.counts import read_counts
 from ..numerics.arrays import Floats, Rows
 from ..posterior.measures import Measure
 from .batch import ADDED_COLUMNS
-from .verdicts import LESS, VERDICTS
+from .criterion import LESS, VERDICTS
 
 NO_EVENTS, PROBLEM = "no events observed", "problem"
 NO_EVENTS_RULE = (

@@ -16,8 +16,9 @@ from ..posterior.measures import as_measure
 from ..priors.base import PriorSet
 from ..priors.dirichlet import Dirichlet
 from ..priors.ranges import checked
-from .result import Analysis, analyze
-from .verdicts import GREATER, LESS
+from .criterion import GREATER, LESS
+from .one_table import TableAnalysis
+from .result import Analysis
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -91,7 +92,7 @@ def tipping_point(
     """
     from scipy.optimize import brentq
 
-    counts, cut = as_table(table), arguments.threshold_for(as_measure(measure), threshold)
+    counts, cut = as_table(table), as_measure(measure).threshold(threshold)
     small, _ = arguments.tail_probabilities(level)
     low, high = _range(family, within)
 
@@ -99,7 +100,7 @@ def tipping_point(
     def result(size: float) -> Analysis:
         if not isinstance(priors := (family or Dirichlet)(size), PriorSet):
             raise TypeError(f"family must return a set of priors; for {size:g} it returned {priors!r}.")
-        return analyze(counts, priors, measure)
+        return TableAnalysis(priors, as_measure(measure), counts)
 
     start = low or min(APPROACH, high)
     verdict = result(start).verdict(cut, level)

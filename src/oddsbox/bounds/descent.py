@@ -1,4 +1,4 @@
-"""Local descent from many starts at once, in the coordinates of `search`."""
+"""Local descent from many starts at once, in the coordinates of `starts`."""
 
 import itertools
 from collections.abc import Callable

@@ -1,7 +1,4 @@
-"""A batch of precise priors, each with its table, and their answers to a question."""
-
-from collections.abc import Callable
-from functools import cache
+"""A batch of precise priors, each with its data, and their answers to a question."""
 
 import numpy as np
 
@@ -12,7 +9,6 @@ from ..numerics.threads import one_blas_thread
 from ..posterior.base import Model
 from ..posterior.links import Link
 from ..posterior.questions import Question
-from ..priors.base import JointSet
 
 AT_A_TIME = 8192
 
@@ -20,13 +16,13 @@ AT_A_TIME = 8192
 class Members:
     """The posteriors are set up once, and serve any number of questions."""
 
-    def __init__(self, model: Model, link: Link, tables: Rows, values: Floats) -> None:
+    def __init__(self, model: Model, link: Link, cases: Rows, values: Floats) -> None:
         self.values = values
         with np.errstate(all="ignore"), one_blas_thread():
-            parts = model(link, tables, values)
+            parts = model(link, cases, values)
         self._parts = []
         for members, posterior in parts:
-            place = np.full(len(tables), -1)
+            place = np.full(len(cases), -1)
             place[members] = np.arange(len(members))
             self._parts.append((place, posterior))
 
@@ -50,9 +46,3 @@ class Members:
         scores = self.scores(question, np.arange(count), np.outer(arguments, np.ones(count)))
         with np.errstate(over="ignore"):
             return question.value(scores)
-
-
-def members_by_link(priors: JointSet, counts: Floats, values: Floats) -> Callable[[Link], Members]:
-    """These members of a set on one table (1, 4), set up once for each link that is asked for."""
-    model, tables = priors.model(counts), np.zeros(len(values), dtype=np.intp)
-    return cache(lambda link: Members(model, link, tables, values))

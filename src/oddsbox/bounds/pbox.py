@@ -6,15 +6,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import arguments
-from ..data.table import Table
 from ..numerics.arrays import Floats
 from ..posterior.measures import Measure
 from ..posterior.questions import Quantile, Question, Tail
-from .envelope import Envelope, Extremes, Problems
+from .envelope import Envelope
+from .problems import Problems
 
 if TYPE_CHECKING:
     import pandas as pd
-    from matplotlib.axes import Axes
 
 # The default range of values spans the finite quantiles at these probabilities.
 _SPANNED = (0.001, 0.025, 0.5, 0.975, 0.999)
@@ -28,8 +27,8 @@ class PBox:
     of the p-box need not be any one prior's CDF.
     """
 
-    def __init__(self, table: Table, measure: Measure, envelope: Envelope) -> None:
-        self.table, self.measure, self.priors, self._envelope = table, measure, envelope.priors, envelope
+    def __init__(self, analysis: Any, measure: Measure, envelope: Envelope) -> None:
+        self.analysis, self.measure, self._envelope = analysis, measure, envelope
 
     def lower_cdf(self, value: ArrayLike) -> Any:
         """The least P(effect ≤ value)."""
@@ -55,12 +54,12 @@ class PBox:
         p = np.linspace(0.001, 0.999, 200) if p is None else _probabilities(p).ravel()
         if (np.diff(p) < 0).any():
             raise ValueError("The probabilities must be in increasing order.")
-        return _ordered(*self._both(Quantile(self.measure), p).value.reshape(2, -1))
+        return _ordered(*self._both(Quantile(self.measure), p))
 
     def values(self, points: int = 201) -> Floats:
         """Values of the effect that span the p-box and the null, in equal steps, or ratios for a ratio."""
         with np.errstate(all="ignore"):
-            ends = self.measure.to_link(self._both(Quantile(self.measure), np.array(_SPANNED)).value)
+            ends = self.measure.to_link(self._both(Quantile(self.measure), np.array(_SPANNED)))
         finite = np.append(ends[np.isfinite(ends)], 0.0)
         low, high = (
             np.clip(end, -_WIDEST_LOG, _WIDEST_LOG) if self.measure.is_ratio else end
@@ -76,9 +75,10 @@ class PBox:
         import pandas as pd
 
         points = self.values() if values is None else np.sort(_values(values).ravel())
-        extremes = self._both(Tail(self.measure, -1), points)
-        lower, upper = _ordered(*extremes.value.reshape(2, -1))
-        priors = [self.priors.member(each) for each in extremes.prior.tolist()]
+        problems = _on_both_sides(Tail(self.measure, -1), points)
+        found = self._envelope.solve(problems)
+        lower, upper = _ordered(*problems.values(found.loss).reshape(2, -1))
+        priors = [member.prior for member in self._envelope.members(problems, found)]
         return pd.DataFrame(
             {
                 "value": points,
@@ -89,25 +89,24 @@ class PBox:
             }
         )
 
-    def plot(self, ax: "Axes | None" = None, **options: Any) -> "Axes":
-        """Draw the band between the two CDFs. The options are those of `oddsbox.plots.pbox`."""
-        from ..plots import pbox
-
-        return pbox(self, ax=ax, **options)
-
     def __repr__(self) -> str:
-        return f"PBox({self.measure.label} of {self.table}, over {self.priors})"
+        return f"PBox({self.measure.label}, over {self.analysis.priors})"
 
     def _edge(self, question: Question, side: int, points: Floats) -> Any:
         problems = Problems(
             question, np.zeros(points.size, np.intp), np.full(points.size, side), points.reshape(1, -1)
         )
-        edge = self._envelope.solve(problems).value.reshape(points.shape)
+        edge = problems.values(self._envelope.solve(problems).loss).reshape(points.shape)
         return edge if edge.ndim else float(edge)
 
-    def _both(self, question: Question, points: Floats) -> Extremes:
-        sides = np.repeat([-1, 1], len(points))
-        return self._envelope.solve(Problems(question, np.zeros_like(sides), sides, np.tile(points, (1, 2))))
+    def _both(self, question: Question, points: Floats) -> Floats:
+        problems = _on_both_sides(question, points)
+        return problems.values(self._envelope.solve(problems).loss).reshape(2, -1)
+
+
+def _on_both_sides(question: Question, points: Floats) -> Problems:
+    sides = np.repeat([-1, 1], len(points))
+    return Problems(question, np.zeros_like(sides), sides, np.tile(points, (1, 2)))
 
 
 def _values(given: Any) -> Floats:

@@ -1,77 +1,107 @@
-"""The one global search: a grid over the unit cube, and the points on it from which `descent` starts.
+"""The one search over a family: its grids, then a descent from the best points on them."""
 
-It works in coordinates u with unit = sin²(πu/2). A minimum on a face of the cube is then an ordinary
-smooth minimum, so no step needs constraints, and the grid crowds towards the faces.
-"""
-
-import itertools
-from functools import cache
+from dataclasses import dataclass
 
 import numpy as np
 
-from ..numerics.arrays import Floats, Rows
-from .descent import Objective, folded
+from ..numerics.arrays import Floats, Rows, distinct_rows
+from ..posterior.links import Link
+from ..posterior.questions import Offset
+from ..priors.family import Data, Family
+from .descent import descend
+from .grids import Grids, grids_for
+from .members import Members
+from .problems import Extremes, Problems
+from .starts import basins, grid, leaps, onto_ridge, tolerance_for
 
-FAR_OFF, MAX_LEAPS = 3.0, 8
-
-
-def to_unit(u: Floats) -> Floats:
-    return np.asarray(np.sin(np.pi / 2 * folded(u)) ** 2)
-
-
-@cache
-def grid(points: tuple[int, ...]) -> Floats:
-    """The grid (point, axis). With no axes it has one point."""
-    return np.array(list(itertools.product(*(np.linspace(0, 1, count) for count in points))))
+_LARGEST = np.finfo(float).max
 
 
-def basins(values: Floats, points: tuple[int, ...]) -> tuple[Rows, Rows]:
-    """The problems and grid points to start from: the best local minima of values (problem, point)."""
-    cube = values.reshape(-1, *points)
-    lowest = np.ones(cube.shape, dtype=bool)
-    for axis in range(1, cube.ndim):
-        along, flags = np.moveaxis(cube, axis, 0), np.moveaxis(lowest, axis, 0)
-        flags[1:] &= along[1:] <= along[:-1]
-        flags[:-1] &= along[:-1] <= along[1:]
-    ranked = np.where(lowest.reshape(values.shape), values, np.inf)
-    ranked[values.min(axis=1) == -np.inf] = np.inf
-    best = np.argsort(ranked, axis=1, kind="stable")[:, : 2 + 2 ** len(points)]
-    problem, place = np.nonzero(np.take_along_axis(ranked, best, axis=1) < np.inf)
-    return problem, best[problem, place]
+class Search:
+    """One family, the `part`-th of its set, on a batch of data. Posteriors on its grids are kept."""
+
+    def __init__(self, family: Family, part: int, data: Data) -> None:
+        self.family, self.part, self.data, self.model = family, part, data, family.model(data)
+        self._members: dict[Grids, Members] = {}
+
+    def grids(self, problems: Problems) -> Grids:
+        question = problems.question
+        return grids_for(self.family, question.link(problems.arguments), question.trend != 0)
+
+    def improve(self, problems: Problems, found: Extremes) -> None:
+        """Put this family's best members in `found`, where they beat those there."""
+        grids = self.grids(problems)
+        if grids not in self._members:
+            cases = np.arange(len(self.data)).repeat(grids.size)
+            self._members[grids] = Members(self.model, grids.link, cases, grids.on_grids(self.data))
+        members, first = self._members[grids], problems.cases * grids.size
+        served = (problems.question.trend * problems.sides)[:, None] * grids.direction >= 0
+        problem, point = served.nonzero()
+        losses = np.full(served.shape, np.inf)
+        losses[problem, point] = problems.losses(members, first[problem] + point, problem)
+        best = np.where(served, np.minimum(losses, _LARGEST), np.inf).argmin(axis=1)
+        found.improve(np.arange(len(best)), losses.min(axis=1), self.part, members.values[first + best])
+
+        for axes in {len(region.points) for region in grids.regions} - {0}:
+            starts = []
+            for number, (region, part) in enumerate(zip(grids.regions, grids.parts, strict=True)):
+                if len(region.points) == axes:
+                    which, point = basins(losses[:, part], region.points)
+                    on_grid = grid(region.points)[point], losses[which, part.start + point]
+                    starts.append((which, np.full(len(which), number), *on_grid))
+                    if problems.question.peaks:
+                        starts += self._ridge_starts(grids, members, problems, number)
+            which, regions, u, loss = map(np.concatenate, zip(*starts, strict=True))
+            self.descend(
+                Objective(self, grids, problems, which, regions), u, loss, tolerance_for(losses), found
+            )
+
+    def descend(
+        self, objective: "Objective", u: Floats, loss: Floats, tolerance: Floats, found: Extremes
+    ) -> None:
+        """Go down from the starts u to local minima, given each problem's tolerance."""
+        question, which = objective.problems.question, objective.problem
+        u, loss = descend(objective.loss, which, u, loss, tolerance[which] + question.noise, -question.floor)
+        found.improve(which, loss, self.part, objective.coordinates(np.arange(len(u)), u))
+
+    def losses(self, problems: Problems, link: Link, problem: Rows, values: Floats) -> Floats:
+        """Each problem's loss at its own coordinates. Repeated ones are computed once."""
+        cases = problems.cases[problem]
+        first, member = distinct_rows(np.column_stack([cases, values]))
+        members = Members(self.model, link, cases[first], values[first])
+        asked, answer = distinct_rows(np.column_stack([member, problem]))
+        return problems.losses(members, member[asked], problem[asked])[answer]
+
+    def _ridge_starts(
+        self, grids: Grids, members: Members, problems: Problems, region: int
+    ) -> list[tuple[Rows, Rows, Floats, Floats]]:
+        """More starts for upper bounds, where narrow posteriors pass the arguments between grid points."""
+        offsets = problems._replace(question=Offset(problems.question.measure), sides=-np.abs(problems.sides))
+        upper, points = np.flatnonzero(problems.sides > 0), np.arange(grids.size)[grids.parts[region]]
+        grid_members = (problems.cases[upper, None] * grids.size + points).ravel()
+        on_grid = offsets.losses(members, grid_members, upper.repeat(len(points))).reshape(-1, len(points))
+        which, low, high = leaps(on_grid, grids.regions[region].points)
+        if not len(which):
+            return []
+        owners = upper[which], np.full(len(which), region)
+        u = onto_ridge(Objective(self, grids, offsets, *owners).loss, low, high)
+        return [(*owners, u, Objective(self, grids, problems, *owners).loss(np.arange(len(u)), u))]
 
 
-def leaps(offsets: Floats, points: tuple[int, ...]) -> tuple[Rows, Floats, Floats]:
-    """Pairs of neighbours whose posteriors are far to either side of a value: a ridge lies unseen between.
+@dataclass(frozen=True)
+class Objective:
+    """The loss at points of the cube, for starts that each have a problem and a region."""
 
-    Given the offsets (problem, point) from that value, it returns the problems and the two ends.
-    """
-    index, pairs = np.arange(offsets.shape[1]).reshape(points), []
-    for axis in range(len(points)):
-        along = np.moveaxis(index, axis, 0)
-        pairs += [[along[:-1].ravel(), along[1:].ravel()], [along[1:].ravel(), along[:-1].ravel()]]
-    low, high = np.hstack(pairs)
-    problem, pair = np.nonzero((offsets[:, low] < -FAR_OFF) & (offsets[:, high] > FAR_OFF))
-    step = 1 + np.bincount(problem)[problem] // MAX_LEAPS
-    kept = np.arange(len(problem)) % step == 0
-    return problem[kept], grid(points)[low[pair[kept]]], grid(points)[high[pair[kept]]]
+    search: Search
+    grids: Grids
+    problems: Problems
+    problem: Rows
+    region: Rows
 
+    def coordinates(self, starts: Rows, u: Floats) -> Floats:
+        data = self.search.data[self.problems.cases[self.problem[starts]]]
+        return self.grids.at(self.region[starts], data, u)
 
-def onto_ridge(offset: Objective, low: Floats, high: Floats) -> Floats:
-    """Points between the ends of each leap where the offset is small, by bisection."""
-    rows, middle = np.arange(len(low)), (low + high) / 2
-    for _ in range(40):
-        if not len(rows):
-            break
-        off = offset(rows, middle[rows])
-        low[rows[off < 0]], high[rows[off > 0]] = middle[rows[off < 0]], middle[rows[off > 0]]
-        rows = rows[np.abs(off) > 1]
-        middle[rows] = (low[rows] + high[rows]) / 2
-    return middle
-
-
-def tolerance_for(values: Floats) -> Floats:
-    """A gain too small to pursue, given how much each problem's values (problem, point) vary."""
-    finite = np.isfinite(values)
-    least = values.min(axis=1, where=finite, initial=np.finfo(float).max)
-    spread = np.where(finite, values - least[:, None], 0).max(axis=1)
-    return np.asarray(1e-11 * np.minimum(spread, 1) + 4e-15 * np.minimum(np.abs(least), 1e4))
+    def loss(self, starts: Rows, u: Floats) -> Floats:
+        values = self.coordinates(starts, u)
+        return self.search.losses(self.problems, self.grids.link, self.problem[starts], values)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from .. import __version__
-from ..analysis.result import Analysis
+from ..api.tables import TableAnalysis as Analysis
 from ..priors.base import PriorSet
 from ..report import sentences, terminal
 from ..report.terminal import in_columns, paragraph
@@ -57,7 +57,13 @@ class Findings:
             "priors": self.result.priors,
             **self._question(),
             "conclusion": sentences.conclusion(self.result, self.threshold, self.level),
-            "quantities": {name: vars(bounds) for name, bounds in quantities.items()},
+            "quantities": {
+                name: {
+                    key: getattr(bounds, key)
+                    for key in ("lower", "upper", "lower_prior", "upper_prior", "method")
+                }
+                for name, bounds in quantities.items()
+            },
             "notes": sentences.notes(self.result),
             "tipping_point": self.tipping and vars(self.tipping.point) | {"text": self.tipping.sentence},
             "verification": None if self.checks is None else self.checks.to_dict("records"),

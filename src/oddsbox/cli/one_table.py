@@ -3,7 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
-from ..analysis.result import analyze
+from ..api.tables import analyze
 from ..data.table import GROUPS, Table
 from ..data.typed import events_and_total
 from ..priors.base import PriorSet

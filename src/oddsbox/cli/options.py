@@ -48,7 +48,7 @@ class Question:
 
         with in_option_terms(vars(self)):
             arguments.tail_probabilities(self.level)
-            return arguments.threshold_for(as_measure(self.measure), self.threshold)
+            return as_measure(self.measure).threshold(self.threshold)
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,8 @@ class PriorOptions:
 
     def chosen(self, default: str = "dirichlet") -> "PriorSet":
         """The set typed. Keys with no --prior belong to the default's family."""
-        from ..priors.grammar import as_priors, from_spec
+        from ..priors.grammar import from_spec
+        from ..priors.union import as_priors
 
         kind = self.prior or (default.split()[0] if self.keys else default)
         with in_option_terms(self.keys):

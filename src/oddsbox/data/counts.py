@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ..arguments import as_float, is_number
 from ..numerics.arrays import Mask
 from .columns import Layout, plain_name
 from .records import MISSING_WORDS
-from .table import ABOVE_TOTAL, COUNT_RULES, NOT_A_NUMBER, as_float, is_number
+from .table import ABOVE_TOTAL, COUNT_RULES, NOT_A_NUMBER
 
 
 def read_counts(frame: pd.DataFrame, layout: Layout) -> tuple[NDArray[np.float64], NDArray[np.object_]]:

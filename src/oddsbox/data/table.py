@@ -6,9 +6,9 @@ import math
 import sys
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field, replace
-from decimal import Decimal
-from numbers import Real
 from typing import TYPE_CHECKING, Any, SupportsFloat
+
+from ..arguments import as_float, is_number
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -135,6 +135,11 @@ class Table:
         """The sizes of the two groups."""
         return self.a + self.b, self.c + self.d
 
+    def group_labels(self) -> list[str]:
+        """Each group with its events and total."""
+        rows = zip(self.groups, self.counts[::2], self.totals, strict=True)
+        return [f"{name} ({events:.15g}/{total:.15g})" for name, events, total in rows]
+
     def to_frame(self) -> pd.DataFrame:
         """Return the labelled counts: a row a group, with the event in the first column."""
         import pandas as pd
@@ -181,19 +186,6 @@ def as_table(obj: Table | pd.DataFrame | ArrayLike) -> Table:
     table = Table(*cells.flat)
     pandas = sys.modules.get("pandas")
     return _with_labels(table, obj) if pandas and isinstance(obj, pandas.DataFrame) else table
-
-
-def is_number(value: object) -> bool:
-    """Whether a value is of a type that may be a count. True and False are not."""
-    return isinstance(value, (float, int, Real, Decimal)) and not isinstance(value, bool)
-
-
-def as_float(number: Any) -> float:
-    """Return a number as a float for the rules to judge, even an integer too long to be one."""
-    try:
-        return float(number) + 0.0  # adding zero turns -0.0 into 0.0
-    except OverflowError:
-        return sys.float_info.max if number > 0 else -sys.float_info.max
 
 
 def _with_labels(table: Table, frame: Any) -> Table:

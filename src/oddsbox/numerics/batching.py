@@ -1,6 +1,7 @@
 """Ways to cut a batch so that arrays stay in cache and one hard row does not slow the rest."""
 
 from collections.abc import Iterator
+from functools import cache
 
 import numpy as np
 
@@ -8,9 +9,15 @@ from .arrays import Rows
 
 CACHE_ELEMENTS = 12_000
 
-# glibc hands freed memory back to the system until it has seen a larger block freed, so a fresh worker
-# would spend a sixth of its time on page faults. This block is freed at once, and never touched.
-np.empty(30_000_000, dtype=np.uint8)
+
+@cache
+def keep_freed_memory() -> None:
+    """Call this where a long job starts. It spares a fresh process a sixth of its time in page faults.
+
+    glibc hands freed memory back to the system until it has seen a larger block freed. This one is freed
+    at once, and never touched.
+    """
+    np.empty(30_000_000, dtype=np.uint8)
 
 
 def by_size(sizes: Rows) -> Iterator[tuple[Rows, int]]:

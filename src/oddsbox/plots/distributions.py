@@ -1,5 +1,7 @@
 """The p-box, and the densities of the extremal posteriors."""
 
+from dataclasses import replace
+
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
@@ -7,8 +9,8 @@ from scipy.interpolate import PchipInterpolator
 from scipy.special import ndtr
 
 from .. import arguments
-from ..analysis.result import Analysis, analyze
-from ..analysis.sensitivity import is_costly, members
+from ..analysis.one_table import TableAnalysis as Analysis
+from ..bounds.members import Members
 from ..bounds.pbox import PBox
 from ..bounds.sweep import interior_points
 from ..numerics.arrays import Floats
@@ -50,10 +52,10 @@ def pbox(
         How many of the sweep's interior priors to draw as thin CDFs.
     """
     if isinstance(result, PBox):
-        result = analyze(result.table, result.priors, result.measure.name)
+        return pbox(result.analysis, ax, level=level, threshold=threshold, interior=interior)
     if interior not in range(_MOST_CURVES + 1):
         raise ValueError(f"interior must be a whole number from 0 to {_MOST_CURVES}; got {interior!r}.")
-    cut, interval = arguments.threshold_for(result.measure, threshold), result.interval(level)
+    cut, interval = result.measure.threshold(threshold), result.interval(level)
     logs, is_proved = _in_logs(result), interval.method == "theorem"
     scores, edges = _edges(logs.pbox())
     window = _window(result, cut, edges[:, _IN_VIEW], [interval.lower, interval.upper])
@@ -75,12 +77,12 @@ def pbox(
             entries.append((_cdf(ax, window, edge, look), f"{side} CDF{where}{_at_end(result, edge)}"))
         if not is_proved:
             # The attaining prior moves along an edge, so those at the interval's ends are drawn apart.
-            own = _quantiles(logs, np.array([prior.hyperparameters for prior in priors]), scores)
+            own = _quantiles(logs, np.array([member.values for member in interval.members]), scores)
             for place, (end, dashes) in enumerate((("lower", ":"), ("upper", "-."))):
                 look = {"color": style.INK, "linestyle": dashes, "linewidth": 0.8}
                 label = f"Prior at the {end} end: {names.member(result, priors[place])}"
                 entries.append((_cdf(ax, window, own[place, place], look), label))
-    if len(inside := interior_points(result.priors.for_table(), int(interior))):
+    if len(inside := interior_points(result.families[""], int(interior))):
         thin = {"color": style.GREY, "linewidth": 0.4, "alpha": 0.5, "zorder": 1.4}
         lines = [_cdf(ax, window, curve, thin) for curve in _quantiles(logs, inside, scores)[0]]
         entries.append((lines[0], f"{len(lines)} priors inside the set"))
@@ -110,15 +112,15 @@ def densities(
     result, ax, level, threshold
         As for `pbox`.
     """
-    cut, interval = arguments.threshold_for(result.measure, threshold), result.interval(level)
+    cut, interval = result.measure.threshold(threshold), result.interval(level)
     logs, priors = _in_logs(result), (interval.lower_prior, interval.upper_prior)
-    values, sides = np.array([prior.hyperparameters for prior in priors]), np.arange(2)
+    values, sides = np.array([member.values for member in interval.members]), np.arange(2)
     # Where a prior stands for several limits, each side takes the limit that is extreme on that side.
     quantiles = _quantiles(logs, values, np.linspace(-_REACH, _REACH, 11))[sides, sides]
     window = _window(result, cut, quantiles[:, _IN_VIEW], [])
     reach = np.clip(quantiles[:, [0, -1]], window.low, window.high)
     reach = np.clip(reach + np.diff(reach) * [-0.15, 0.15], window.low, window.high)
-    grid = np.linspace(reach[:, 0], reach[:, 1], 61 if is_costly(result) else 241, axis=1)
+    grid = np.linspace(reach[:, 0], reach[:, 1], 61 if result.is_costly else 241, axis=1)
     cdfs = _answers(logs, values, QuickTail(logs.measure, -1), grid)[1 - sides, sides]
 
     ax = style.axes(ax)
@@ -161,7 +163,7 @@ def densities(
 def _in_logs(result: Analysis) -> Analysis:
     """The same analysis of a ratio's log, whose quantiles do not overflow."""
     name = f"log_{result.measure.name}"
-    return analyze(result.table, result.priors, name) if name in MEASURES else result
+    return replace(result, measure=MEASURES[name]) if name in MEASURES else result
 
 
 def _window(result: Analysis, threshold: float, links: Floats, values: list[float]) -> Window:
@@ -172,7 +174,9 @@ def _window(result: Analysis, threshold: float, links: Floats, values: list[floa
 def _answers(result: Analysis, values: Floats, question: Question, given: Floats) -> Floats:
     """The least and greatest answers (2, member, point), for arguments (member, point)."""
     which = np.repeat(np.arange(len(values)), given.shape[1])
-    scores = members(result, values, result.measure.link).scores(question, which, given.reshape(1, -1))
+    scores = Members(
+        result.families[""].model(result.data), result.measure.link, np.zeros(len(values), np.intp), values
+    ).scores(question, which, given.reshape(1, -1))
     return question.value(scores).reshape(2, *given.shape)
 
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -9,8 +10,7 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from .. import arguments
-from ..analysis.result import Analysis, analyze
+from ..analysis.one_table import TableAnalysis as Analysis
 from ..analysis.tipping import tipping_point
 from ..posterior.measures import as_measure
 from ..priors.base import PriorSet
@@ -65,7 +65,7 @@ def forest(
     if len(texts) != len(results):
         raise ValueError(f"labels must have one entry a row: {len(results)}, not {len(texts)}.")
     effect, values = as_measure(measure), results[_ENDS].to_numpy(float, na_value=np.nan).T
-    window = Window.around(effect, arguments.threshold_for(effect, threshold), values)
+    window = Window.around(effect, effect.threshold(threshold), values)
 
     ax = style.axes(ax)
     marks, rows, drawn = window.draw(ax), np.arange(len(texts)), window.clip(values)
@@ -135,10 +135,10 @@ def strength(
     sizes = low + (high - low) * np.linspace(0.03, 1, 19) ** 2
     sizes = sizes if family else np.clip(sizes, 1e-12, 1e12)
     values = np.array(
-        [_ends(analyze(table, (family or Dirichlet)(s), measure.name), level) for s in sizes.tolist()]
+        [_ends(replace(result, priors=(family or Dirichlet)(s)), level) for s in sizes.tolist()]
     ).T
     # With a zero cell the weakest sets run off the scale, and would flatten the rest.
-    window = Window.around(measure, arguments.threshold_for(measure, threshold), values[:, 6:])
+    window = Window.around(measure, measure.threshold(threshold), values[:, 6:])
 
     ax = style.axes(ax)
     marks, drawn = window.draw(ax, "y"), window.beyond(linked(measure, values))

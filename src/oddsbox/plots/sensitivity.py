@@ -13,9 +13,9 @@ from matplotlib.ticker import Formatter, FuncFormatter, MaxNLocator, ScalarForma
 from scipy.special import ndtri
 
 from .. import arguments
-from ..analysis.result import Analysis
-from ..analysis.sensitivity import evaluate, free_hyperparameters, is_costly, is_effect, sensitivity
-from ..analysis.verdicts import GREATER, LESS, VERDICTS, verdict_codes
+from ..analysis.criterion import GREATER, LESS, VERDICTS, Criterion
+from ..analysis.one_table import TableAnalysis as Analysis
+from ..analysis.sensitivity import answers, free_hyperparameters, is_effect, sensitivity
 from ..numerics.arrays import Floats
 from ..posterior.measures import MEASURES
 from . import names, style
@@ -41,7 +41,7 @@ def tornado(
     quantity, level, threshold
         As for `Analysis.sensitivity`, which gives the numbers.
     """
-    frame = sensitivity(result, quantity, level, threshold)
+    frame = sensitivity(result, result.criterion(level, threshold), quantity)
     values = {str(name): column.to_numpy(float, na_value=np.nan) for name, column in frame.items()}
     ax = style.axes(ax)
     label = names.quantity(quantity, result, level, threshold)
@@ -55,7 +55,7 @@ def tornado(
     measure = (
         result.measure if is_effect(quantity) else MEASURES["rd" if quantity == "p_greater" else "log_or"]
     )
-    cut = arguments.threshold_for(measure, threshold if is_effect(quantity) else None)
+    cut = measure.threshold(threshold if is_effect(quantity) else None)
     ends = np.array([values["least"], values["greatest"]])
     window = Window.around(measure, cut, ends, marks=False)
     marks = window.draw(ax, label=label, marks=quantity != "p_greater")
@@ -113,8 +113,8 @@ def contour(
         As for `Analysis.verdict`.
     """
     quantity = quantity or _deciding(result, level, threshold)
-    x, y = _pair(result, x, y, list(sensitivity(result, quantity, level, threshold).index))
-    joint, unit = result.priors.for_table(), np.linspace(0, 1, 11 if is_costly(result) else 21)
+    x, y = _pair(result, x, y, list(sensitivity(result, result.criterion(level, threshold), quantity).index))
+    joint, unit = result.families[""], np.linspace(0, 1, 11 if result.is_costly else 21)
     across, up = joint.ranges[x].at(unit), joint.ranges[y].at(unit)
     points = {}
     for place in np.ndindex(len(up), len(across)):
@@ -122,7 +122,9 @@ def contour(
             points[place] = joint.centred(**{x: across.item(place[1]), y: up.item(place[0])})
 
     def surface(name: str) -> Floats:
-        least, greatest = evaluate(result, np.array(list(points.values())), name, level, threshold)
+        least, greatest = answers(
+            result, result.criterion(level, threshold), name, "", np.array(list(points.values()))
+        )
         heights = np.full((len(up), len(across)), np.nan)
         heights[tuple(np.transpose(list(points)))] = np.where(least == greatest, least, np.nan)
         return heights
@@ -147,7 +149,7 @@ def contour(
 
 
 def _deciding(result: Analysis, level: float, threshold: float | None) -> str:
-    interval, cut = result.interval(level), arguments.threshold_for(result.measure, threshold)
+    interval, cut = result.interval(level), result.measure.threshold(threshold)
     low, high, at = linked(result.measure, [interval.lower, interval.upper, cut])
     if np.isinf([low, high]).any():
         return "p_greater"
@@ -208,7 +210,7 @@ def _boundary(ax: Axes, x: Floats, y: Floats, chances: Floats, level: float) -> 
     small, large = arguments.tail_probabilities(level)
     # Normal scores are nearly straight between grid points, where probabilities are not.
     known, shown = chances[~np.isnan(chances)], np.ma.masked_invalid(np.clip(ndtri(chances), -8, 8))
-    verdicts = {VERDICTS[code] for code in verdict_codes(known, known, (small, large))}
+    verdicts = {VERDICTS[code] for code in Criterion.of(level=level).verdict_codes(known, known)}
     if len(verdicts) == 1:
         return [
             (Line2D([], [], linestyle=""), f"No decision boundary: “{verdicts.pop()}” throughout this slice")

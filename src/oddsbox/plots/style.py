@@ -10,7 +10,6 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from ..data.table import Table
-from ..report import sentences
 from ..text import printable
 
 # Blue and orange differ in lightness too, and no meaning rests on colour alone.
@@ -57,7 +56,7 @@ def room(ax: Axes, size: float, share: float = 1.0) -> int:
 
 def title(ax: Axes, table: Table, share: float = 1.0) -> None:
     """Name the event and the groups, with their counts."""
-    groups = " against ".join(sentences.groups(table))
+    groups = " against ".join(table.group_labels())
     width, event = room(ax, 9, share), f"Event: {table.event}"
     parts = [groups] if table.event == "event" else [event, groups]
     ax.set_title("\n".join(literal(part, width, 4) for part in parts), loc="left", fontsize=9.5)

@@ -1,7 +1,6 @@
 """What every batch of posteriors can answer, and the quantile search that they all share."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
 
 import numpy as np
 from scipy.special import ndtri
@@ -69,6 +68,11 @@ class Posterior(ABC):
             below[small], above[small] = np.where(upper, 1 - tail, tail), np.where(upper, tail, 1 - tail)
         return below, above, density
 
+    def between(self, rows: Rows, low: Floats, high: Floats) -> Floats:
+        """P(low < X ≤ high), with a small relative error far out in a tail."""
+        below, above, _ = (p.reshape(2, -1) for p in self.tails(np.tile(rows, 2), np.append(low, high), True))
+        return np.asarray(np.where(below[1] < above[0], below[1] - below[0], above[0] - above[1]))
+
     def quantile(self, rows: Rows, p: Floats) -> Floats:
         """The quantiles at 0 < p < 1, by Newton's method on normal scores, where CDFs are nearly straight."""
         target, precise = ndtri(p), np.minimum(p, 1 - p) < SMALL_TAIL
@@ -83,7 +87,49 @@ class Posterior(ABC):
         return solve(gap, np.minimum(np.maximum(start, -end), end), spread, (-end, end), tolerance=3e-8)
 
 
-# A model turns priors into posteriors, given a link, each prior's table and its hyperparameters. It
-# returns batches, each with the priors that it answers for. A prior with several limits is in two.
+# Batches of posteriors, each with the members that it answers for. A member whose answers have a least and
+# a greatest, such as a prior with several limits, is in two.
 Parts = list[tuple[Rows, Posterior]]
-Model = Callable[[Link, Rows, Floats], Parts]
+
+
+class Model(ABC):
+    """Posteriors on a batch of data. Each member has a case in it, and coordinates (member, coordinate)."""
+
+    @abstractmethod
+    def __call__(self, link: Link, cases: Rows, values: Floats) -> Parts: ...
+
+    def log_marginal(self, cases: Rows, values: Floats) -> Floats:
+        """The log marginal likelihood, with every constant but the binomial coefficients."""
+        raise ValueError("These priors have no marginal likelihood.")
+
+
+class Exponential(Model):
+    """A model whose posteriors are proportional to h·exp(η·T), which is what a proof needs."""
+
+    @abstractmethod
+    def natural(self, cases: Rows, values: Floats) -> Floats:
+        """The members' natural parameters η (member, parameter)."""
+
+    @abstractmethod
+    def at_natural(self, link: Link, cases: Rows, eta: Floats) -> Parts:
+        """The posteriors at any η that has a normaliser, whether or not it is a member's."""
+
+    @abstractmethod
+    def log_normaliser(self, cases: Rows, eta: Floats) -> Floats:
+        """log ∫ likelihood·h·exp(η·T), or NaN if there is no such posterior."""
+
+    def __call__(self, link: Link, cases: Rows, values: Floats) -> Parts:
+        return self.at_natural(link, cases, self.natural(cases, values))
+
+    @property
+    def curved(self) -> list[int]:
+        """The places in η of parameters that are not natural ones: a proof needs them to stay fixed."""
+        return []
+
+    def at_limit(self, cases: Rows, eta: Floats) -> Mask:
+        """Which parameters are at a limit. Normalisers compare only where the same ones are."""
+        return np.zeros(eta.shape, dtype=bool)
+
+    def order(self, link: Link) -> Floats | None:
+        """For each parameter, 1 if the effect rises with it in stochastic order, −1 if it falls, else 0."""
+        return None

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from .. import arguments
 from ..numerics.arrays import Floats
 from .links import IDENTITY, LOG, LOGIT, Link
 
@@ -27,6 +28,18 @@ class Measure:
     def support(self) -> tuple[float, float]:
         """The least and greatest possible values."""
         return (0.0 if self.is_ratio else -self.link.span), self.link.span
+
+    def threshold(self, given: object) -> float:
+        """The threshold of a decision: the null unless one is given."""
+        if given is None:
+            return self.null
+        value, (low, high) = arguments.number("threshold", given), self.support
+        if not low < value < high:
+            raise ValueError(
+                f"threshold must be a possible {self.label}, between {low:g} and {high:g}, where "
+                f"{self.null:g} is no effect; got {value:g}."
+            )
+        return value
 
     def to_link(self, value: Floats) -> Floats:
         return np.log(np.maximum(value, 0)) if self.is_ratio else value

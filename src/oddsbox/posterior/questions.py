@@ -38,6 +38,10 @@ class Question(ABC):
     def link(self, arguments: Floats) -> Link:
         return self.measure.link
 
+    def quick(self) -> "Question":
+        """The same question, where a small absolute error is enough."""
+        return self
+
     @abstractmethod
     def score(self, posterior: Posterior, rows: Rows, arguments: Floats) -> Floats:
         """The scores, given each row's arguments (argument, row)."""
@@ -119,6 +123,9 @@ class Tail(Question):
         # All measures agree on which risk is greater, and most is proved about the odds ratio.
         return LOGIT if (arguments == self.measure.null).all() else self.measure.link
 
+    def quick(self) -> Question:
+        return QuickTail(self.measure, self.sign)
+
     def score(self, posterior: Posterior, rows: Rows, arguments: Floats) -> Floats:
         x = self.measure.to_link(arguments[0])
         below, above, _ = posterior.tails(rows, x, precise=True)
@@ -155,11 +162,7 @@ class Between(LogScored):
 
     def score(self, posterior: Posterior, rows: Rows, arguments: Floats) -> Floats:
         ends = self.measure.to_link(arguments)
-        below, above, _ = (
-            part.reshape(2, -1) for part in posterior.tails(np.tile(rows, 2), ends.ravel(), True)
-        )
-        chance = np.where(below[1] < above[0], below[1] - below[0], above[0] - above[1])
-        return _log_or_distance(chance, posterior, rows, ends.mean(axis=0))
+        return _log_or_distance(posterior.between(rows, *ends), posterior, rows, ends.mean(axis=0))
 
 
 class Density(LogScored):

@@ -4,16 +4,17 @@ from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
-from ..numerics.arrays import Floats, Rows
-from ..posterior.base import Model, Parts
-from ..posterior.independent import independent
+from ..numerics.arrays import Floats
+from ..posterior.base import Model
+from ..posterior.conjugate import ShapesModel
 from ..posterior.kernels import Shapes
 from ..posterior.links import Link
 from .base import JointSet, PriorSet
+from .family import Family
 from .ranges import Range, Region
 
 
@@ -23,9 +24,21 @@ class GroupSet(PriorSet):
     # For each hyperparameter: 1 if the risk rises with it in likelihood-ratio order, −1 if it falls, else 0.
     trends: tuple[int, ...]
 
+    @property
     @abstractmethod
-    def prior_shapes(self, values: Floats) -> Shapes:
-        """The kernels of the members (hyperparameter, member)."""
+    def ranges(self) -> dict[str, Range]:
+        """The hyperparameters by name, in the order in which arrays hold them."""
+
+    @abstractmethod
+    def member(self, values: Sequence[float]) -> Self:
+        """The single prior with these hyperparameters."""
+
+    @abstractmethod
+    def prior_shapes(self, values: Floats) -> Sequence[Floats] | Floats:
+        """The two shapes of the members (hyperparameter, member)."""
+
+    # From the two shapes to the kernel.
+    kernel = staticmethod(Shapes.beta)
 
     @abstractmethod
     def in_words(self) -> str:
@@ -34,15 +47,22 @@ class GroupSet(PriorSet):
     def exact_risk(self, events: float, others: float) -> Any:
         from ..reference import Risk
 
-        shapes = self.prior_shapes(np.array(self.hyperparameters)[:, None])
+        shapes = self.kernel(*self.prior_shapes(np.array([[each.low] for each in self.ranges.values()])))
         family = "kumaraswamy" if shapes.excess[0] else "beta"
         return Risk(events, others, float(shapes.left[0]), float(shapes.right[0]), family)
 
     def describe(self) -> str:
         return f"Each group's risk has, independently, {self.in_words()}."
 
-    def for_table(self) -> JointSet:
-        return Arms(self, self)
+    def families(self) -> dict[str, Family]:
+        return Arms(self, self).families()
+
+    def exact(self, counts: Sequence[float], measure: str, digits: int, lean: int) -> Any:
+        return Arms(self, self).exact(counts, measure, digits, lean)
+
+    @property
+    def is_single(self) -> bool:
+        return not any(each.is_free for each in self.ranges.values())
 
     def extreme_ranges(self, direction: int) -> list[Range]:
         pairs = zip(self.ranges.values(), self.trends, strict=True)
@@ -80,8 +100,11 @@ class Arms(JointSet):
 
     @cached_property
     def ranges(self) -> dict[str, Range]:
-        arms = enumerate((self.first, self.second), 1)
-        return {f"{name}_{number}": each for number, arm in arms for name, each in arm.ranges.items()}
+        return {
+            f"{name}_{group + 1}": each.named(each.label, group)
+            for group, arm in enumerate((self.first, self.second))
+            for name, each in arm.ranges.items()
+        }
 
     @property
     def is_limit(self) -> bool:
@@ -89,9 +112,7 @@ class Arms(JointSet):
 
     def member(self, values: Sequence[float]) -> "Arms":
         cut = len(self.first.ranges)
-        first, second = self.first.member(values[:cut]), self.second.member(values[cut:])
-        assert isinstance(first, GroupSet) and isinstance(second, GroupSet)
-        return Arms(first, second)
+        return Arms(self.first.member(values[:cut]), self.second.member(values[cut:]))
 
     def describe(self) -> str:
         if self.first == self.second:
@@ -105,15 +126,17 @@ class Arms(JointSet):
         # Every measure rises in the first risk and falls in the second.
         return [Region.box(self.first.extreme_ranges(direction) + self.second.extreme_ranges(-direction))]
 
+    def theorem(self, link: Link) -> str:
+        return "each group's risk is ordered by its prior's shapes, so two opposite corners are extreme"
+
     def model(self, counts: Floats) -> Model:
         cut = len(self.first.ranges)
 
-        def posteriors(link: Link, tables: Rows, values: Floats) -> Parts:
-            a, b, c, d = counts[tables].T
+        def shapes(counts: Floats, values: Floats) -> Floats:
             first, second = self.first.prior_shapes(values.T[:cut]), self.second.prior_shapes(values.T[cut:])
-            return independent(first.updated(a, b), second.updated(c, d), link)
+            return np.array([*first, *second]).T
 
-        return posteriors
+        return ShapesModel(counts, shapes, (self.first.kernel, self.second.kernel))
 
     def exact(self, counts: Sequence[float], measure: str, digits: int, lean: int) -> Any:
         from ..reference import Independent

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ..numerics.arrays import Floats
-from ..posterior.kernels import Shapes
 from .arms import GroupSet
-from .base import JointSet, in_words
+from .base import in_words
+from .family import Family
 from .ranges import Given, Range, Value, checked, checked_share
 from .shaped import ShapeBox
 
@@ -32,9 +32,6 @@ class Beta(ShapeBox):
 
     kind = "Beta"
     limits = STRENGTH_LIMITS
-
-    def prior_shapes(self, values: Floats) -> Shapes:
-        return Shapes.beta(*values)
 
     @staticmethod
     def from_mean(mean: Given, strength: Given) -> GroupSet:
@@ -67,8 +64,8 @@ class MeanBeta(GroupSet):
 
     @cached_property
     def ranges(self) -> dict[str, Range]:
-        strength = Range.positive(self.strength)
-        return {"mean": Range.share(self.mean, strength.high), "strength": strength}
+        strength = Range.positive(self.strength).named("strength")
+        return {"mean": Range.share(self.mean, strength.high).named("mean"), "strength": strength}
 
     @property
     def is_limit(self) -> bool:
@@ -77,9 +74,9 @@ class MeanBeta(GroupSet):
     def member(self, values: Sequence[float]) -> "MeanBeta":
         return MeanBeta(*values)
 
-    def prior_shapes(self, values: Floats) -> Shapes:
+    def prior_shapes(self, values: Floats) -> Sequence[Floats]:
         mean, strength = values
-        return Shapes.beta(mean * strength, (1 - mean) * strength)
+        return (mean * strength, (1 - mean) * strength)
 
     def in_words(self) -> str:
         return f"a Beta prior with mean {in_words(self.mean)}, worth {in_words(self.strength)} observations"
@@ -95,13 +92,13 @@ class HistoryBeta(GroupSet):
 
     @cached_property
     def ranges(self) -> dict[str, Range]:
-        return {"weight": Range.share(self.weight, self.total)}
+        return {"weight": Range.share(self.weight, self.total).named("weight")}
 
     def member(self, values: Sequence[float]) -> "HistoryBeta":
         return HistoryBeta(self.events, self.total, *values)
 
-    def prior_shapes(self, values: Floats) -> Shapes:
-        return Shapes.beta(1 + values[0] * self.events, 1 + values[0] * (self.total - self.events))
+    def prior_shapes(self, values: Floats) -> Sequence[Floats]:
+        return (1 + values[0] * self.events, 1 + values[0] * (self.total - self.events))
 
     def in_words(self) -> str:
         return (
@@ -109,7 +106,7 @@ class HistoryBeta(GroupSet):
             f"given a weight {'' if isinstance(self.weight, tuple) else 'of '}{in_words(self.weight)}"
         )
 
-    def for_table(self) -> JointSet:
+    def families(self) -> dict[str, Family]:
         raise ValueError(
             "Beta.from_history is one group's prior. Say which with Arms, as in "
             f"Arms(Beta(1, 1), {self!r}) for historical controls, or in a command with "

@@ -9,10 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from ..numerics.arrays import Floats, Rows
-from ..posterior.base import Model, Parts
-from ..posterior.independent import independent
-from ..posterior.kernels import Shapes
+from ..numerics.arrays import Floats
+from ..posterior.base import Model
+from ..posterior.conjugate import ShapesModel
 from ..posterior.links import LOGIT, Link
 from .base import JointSet, in_words
 from .beta import STRENGTH_LIMITS
@@ -56,8 +55,10 @@ class Dirichlet(JointSet):
 
     @cached_property
     def ranges(self) -> dict[str, Range]:
-        cells = zip(CELLS, self.box.low.tolist(), self.box.high.tolist(), strict=True)
-        return {"s": Range.positive(self.s)} | {name: Range.linear((low, high)) for name, low, high in cells}
+        ranges = {"s": Range.positive(self.s).named("prior strength s")}
+        for cell, ends in enumerate(zip(self.box.low.tolist(), self.box.high.tolist(), strict=True)):
+            ranges[CELLS[cell]] = Range.linear(ends).named(f"share of {'non-' * (cell % 2)}events", cell // 2)
+        return ranges
 
     @property
     def is_limit(self) -> bool:
@@ -109,12 +110,13 @@ class Dirichlet(JointSet):
 
         return [Region(tuple(2 * points - 1 for points in strength.points), members)]
 
-    def model(self, counts: Floats) -> Model:
-        def posteriors(link: Link, tables: Rows, values: Floats) -> Parts:
-            a, b, c, d = (counts[tables] + values[:, :1] * values[:, 1:]).T
-            return independent(Shapes.beta(a, b), Shapes.beta(c, d), link)
+    def theorem(self, link: Link) -> str:
+        if link is not LOGIT:
+            return "the effect rises as prior weight moves onto the table's diagonal"
+        return "the odds ratio is ordered by the prior's weight on the diagonal and by how evenly it is split"
 
-        return posteriors
+    def model(self, counts: Floats) -> Model:
+        return ShapesModel(counts, lambda counts, values: values[:, :1] * values[:, 1:])
 
     def exact(self, counts: Sequence[float], measure: str, digits: int, lean: int) -> Any:
         from ..reference import Independent, Risk

@@ -22,6 +22,7 @@ from .ignorance import NearIgnorance
 from .kumaraswamy import Kumaraswamy
 from .loglinear import LogLinear
 from .normal import Normal
+from .union import AnyOf
 
 DEEPEST = 12
 Form = Callable[..., Any]  # a constructor, whose parameters are the keys
@@ -59,23 +60,13 @@ FAMILIES: dict[str, list[Form]] = {
     "spanning": [Normal.spanning],
     "log-linear": [_log_linear],
     "near-ignorance": [NearIgnorance],
+    "any-of": [AnyOf],
 }
 FORMS = [form for forms in FAMILIES.values() for form in forms]
 _NAMES = {getattr(form, "__qualname__", ""): [form] for form in FORMS} | FAMILIES
 _KEY = r"""(?:"[^"]*"|'[^']*'|[\w-]+)\s*="""
 # A new setting starts at a key or a parenthesis. Quotes hide what is in them.
 _TOKEN = re.compile(rf"""(?<![=\s,])([\s,]+)(?={_KEY}|\()|"[^"]*"|'[^']*'|.""", re.DOTALL)
-
-
-def as_priors(priors: PriorSet | None) -> PriorSet:
-    """The set that a user gave, or the default one."""
-    if priors is None:
-        return Dirichlet(s=2)
-    if not isinstance(priors, PriorSet):
-        raise TypeError(
-            f"priors must be a set of priors, such as Dirichlet(s=2) or Beta(1, 1); got {priors!r}."
-        )
-    return priors
 
 
 def from_spec(spec: Mapping[str, Any] | str, spell: Callable[[str], str] = str, depth: int = 0) -> Any:

@@ -7,10 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from ..numerics.arrays import Floats, Rows
-from ..posterior.base import Model, Parts
-from ..posterior.independent import independent
-from ..posterior.kernels import Shapes
+from ..numerics.arrays import Floats
+from ..posterior.base import Model
+from ..posterior.conjugate import ShapesModel
 from ..posterior.links import Link
 from .base import in_words
 from .normal import FlatMargins
@@ -48,7 +47,7 @@ class NearIgnorance(FlatMargins):
     @cached_property
     def ranges(self) -> dict[str, Range]:
         low, high = self.tilt if isinstance(self.tilt, tuple) else (0 - self.tilt, self.tilt)
-        return {"tilt": Range.share((0.0, 1.0), 2 + high - low)._replace(low=low, high=high)}
+        return {"tilt": Range.share((0.0, 1.0), 2 + high - low)._replace(low=low, high=high, label="tilt")}
 
     @property
     def is_limit(self) -> bool:
@@ -79,17 +78,16 @@ class NearIgnorance(FlatMargins):
     def extreme_regions(self, link: Link, direction: int) -> list[Region]:
         return [Region.box([self.ranges["tilt"].fixed(direction)])]
 
-    def model(self, counts: Floats) -> Model:
-        def posteriors(link: Link, tables: Rows, values: Floats) -> Parts:
-            a, b, c, d = _shapes(counts[tables], values[:, 0]).T
-            return independent(Shapes.beta(a, b), Shapes.beta(c, d), link, free_limits=True)
+    def theorem(self, link: Link) -> str:
+        return "every measure rises with the tilt, so its two ends are extreme"
 
-        return posteriors
+    def model(self, counts: Floats) -> Model:
+        return ShapesModel(counts, lambda counts, values: _added(counts, values[:, 0]), free_limits=True)
 
     def exact(self, counts: Sequence[float], measure: str, digits: int, lean: int) -> Any:
         from ..reference import Independent, Risk
 
-        a, b, c, d = _shapes(np.array([counts]), self.ranges["tilt"].low)[0].tolist()
+        a, b, c, d = (counts + _added(np.array([counts]), self.ranges["tilt"].low)[0]).tolist()
         return Independent(
             Risk(a, b, 0, 0, "beta"), Risk(c, d, 0, 0, "beta"), measure, digits, lean, free_limits=True
         )
@@ -100,5 +98,5 @@ def _clipped(counts: Floats, tilt: float | Floats) -> Floats:
     return np.asarray(np.clip(tilt, -np.minimum(a, d), np.minimum(b, c)))
 
 
-def _shapes(counts: Floats, tilt: float | Floats) -> Floats:
-    return counts + np.outer(_clipped(counts, tilt), SIGNS)
+def _added(counts: Floats, tilt: float | Floats) -> Floats:
+    return np.outer(_clipped(counts, tilt), SIGNS)

@@ -26,6 +26,6 @@ class Kumaraswamy(ShapeBox):
     kind = "Kumaraswamy"
     limits = (1e-6, 1e6)
 
-    def prior_shapes(self, values: Floats) -> Shapes:
-        alpha, beta = values
+    @staticmethod
+    def kernel(alpha: Floats, beta: Floats) -> Shapes:
         return Shapes(alpha, beta, alpha, np.where(alpha == 1, 0, beta - 1))

@@ -45,7 +45,7 @@ class LogLinear(JointSet):
     mean: tuple[Value, ...]
     cov: tuple[tuple[float, ...], ...]
     kind = "LogLinear"
-    batch_size = 128
+    is_costly = True
 
     def __init__(self, mean: Sequence[Given] | Floats, cov: ArrayLike) -> None:
         if isinstance(mean, str) or not hasattr(mean, "__len__") or len(mean) != 3:
@@ -78,7 +78,8 @@ class LogLinear(JointSet):
         for place, mean in enumerate(self.mean):
             # The posterior turns with a mean on the scale of the logistic curve, which is about 1.
             low, high = ends_of(mean)
-            ranges[f"mean_theta{place + 1}"] = Range.linear(mean, min(3 + math.ceil(high - low), 9))
+            each = Range.linear(mean, min(3 + math.ceil(high - low), 9))
+            ranges[f"mean_theta{place + 1}"] = each.named(f"mean of θ{place + 1}")
         return ranges
 
     def member(self, values: Sequence[float]) -> "LogLinear":
@@ -91,6 +92,9 @@ class LogLinear(JointSet):
             "The row effect θ1, the column effect θ2 and θ3, half the log odds ratio, have a trivariate "
             f"normal prior with means {means}, and covariance matrix ({rows})."
         )
+
+    def likelihood(self) -> str:
+        return "one multinomial sample on the four cells"
 
     def model(self, counts: Floats) -> Model:
         return LogLinearModel(counts, np.array(self.cov))

@@ -12,7 +12,7 @@ from scipy.special import ndtri
 from ..numerics.arrays import Floats
 from ..posterior.base import Model
 from ..posterior.links import LOGIT, Link
-from ..posterior.normal import NormalModel, has_empty_margin
+from ..posterior.normal import EffectLikelihood, NormalModel, OddsRatioLikelihood, has_empty_margin
 from .base import JointSet, in_words
 from .ranges import Given, Range, Region, Value, checked, ends_of
 
@@ -55,7 +55,8 @@ class Normal(FlatMargins):
     mean: Value
     sd: Value
     kind = "Normal"
-    batch_size = 256
+    is_costly = True
+    prior_link = LOGIT
 
     def __init__(self, mean: Given, sd: Given) -> None:
         object.__setattr__(self, "mean", checked("mean", mean, -1e8, 1e8))
@@ -113,7 +114,10 @@ class Normal(FlatMargins):
 
     @cached_property
     def ranges(self) -> dict[str, Range]:
-        return {"prior_mean": Range.linear(self.mean, 5), "prior_sd": Range.positive(self.sd)}
+        return {
+            "prior_mean": Range.linear(self.mean, 5).named("prior mean of log OR"),
+            "prior_sd": Range.positive(self.sd).named("prior sd of log OR"),
+        }
 
     def member(self, values: Sequence[float]) -> "Normal":
         return Normal(*values)
@@ -130,8 +134,11 @@ class Normal(FlatMargins):
         mean, sd = self.ranges.values()
         return [Region.box([mean.fixed(direction), sd])] if link is LOGIT else None
 
-    def model(self, counts: Floats) -> Model:
-        return NormalModel(counts)
+    def theorem(self, link: Link) -> str:
+        return "at a fixed sd the odds ratio rises with the prior mean, so its two ends are extreme"
+
+    def model(self, data: Floats | EffectLikelihood) -> Model:
+        return NormalModel(data if isinstance(data, EffectLikelihood) else OddsRatioLikelihood(data))
 
     def exact(self, counts: Sequence[float], measure: str, digits: int, lean: int) -> Any:
         from ..reference import NormalPosterior

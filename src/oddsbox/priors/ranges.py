@@ -4,11 +4,11 @@ import itertools
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..arguments import is_number
 from ..numerics.arrays import Floats
 
 # What users give, and the form in which a set keeps it.
@@ -25,7 +25,7 @@ def checked(name: str, given: Any, least: float, most: float) -> Value:
     given = given.tolist() if hasattr(given, "tolist") else given
     is_pair = isinstance(given, Sequence) and not isinstance(given, str | bytes) and len(given) == 2
     ends = list(given) if is_pair else [given, given]
-    if not all(isinstance(end, Real) and not isinstance(end, bool) for end in ends):
+    if not all(map(is_number, ends)):
         raise TypeError(f"{name} must be a number or a (low, high) pair of numbers; got {given!r}.")
     if not all(least <= end <= most for end in ends):
         positive = "positive, " if least > 0 else ""
@@ -51,7 +51,8 @@ def checked_share(name: str, given: Any) -> Value:
 class Range(NamedTuple):
     """A hyperparameter's interval, crossed in equal steps or in equal ratios, on a grid of `points`.
 
-    `worth` is how many pseudo-observations are moved by crossing it in equal steps.
+    `worth` is how many pseudo-observations are moved by crossing it in equal steps. `label` names it
+    for a reader, and `group` is 0 or 1 if it belongs to that group.
     """
 
     low: float
@@ -59,6 +60,8 @@ class Range(NamedTuple):
     geometric: bool
     points: int
     worth: float = 0.0
+    label: str = ""
+    group: int | None = None
 
     @classmethod
     def linear(cls, value: Value, points: int = 7) -> "Range":
@@ -80,6 +83,9 @@ class Range(NamedTuple):
     @property
     def is_free(self) -> bool:
         return self.low < self.high
+
+    def named(self, label: str, group: int | None = None) -> "Range":
+        return Range(*self[:5], label, group)
 
     def fixed(self, end: int) -> "Range":
         """Only the high end, for a positive `end`, or only the low one."""
@@ -106,19 +112,19 @@ def interpolate(low: float | Floats, high: float | Floats, unit: Floats) -> Floa
 class Region:
     """A smooth map from a unit cube into a set. With no axes it is one prior, and nothing is left to search.
 
-    `members(counts, unit)` gives the hyperparameters (point, hyperparameter) for each point's table.
+    `members(data, unit)` gives the coordinates (point, coordinate), given each point's own data.
     `points` is, for each axis, a grid that is fine enough to tell the basins of a search apart.
     """
 
     points: tuple[int, ...]
-    members: Callable[[Floats, Floats], Floats]
+    members: Callable[[Any, Floats], Floats]
     worths: tuple[float, ...] = ()
 
     @classmethod
     def box(cls, ranges: Sequence[Range]) -> "Region":
         free = [place for place, each in enumerate(ranges) if each.is_free]
 
-        def members(counts: Floats, unit: Floats) -> Floats:
+        def members(data: Any, unit: Floats) -> Floats:
             values = np.full((len(unit), len(ranges)), [each.low for each in ranges])
             for axis, place in enumerate(free):
                 values[:, place] = ranges[place].at(unit[:, axis])
@@ -140,10 +146,10 @@ class Region:
         if not depths.any():
             return [self]
 
-        def members(counts: Floats, unit: Floats) -> Floats:
+        def members(data: Any, unit: Floats) -> Floats:
             near, depth = np.minimum(unit, 1 - unit), np.maximum(depths, 1)
             near = np.sinh(2 * depth * near) / np.sinh(depth) / 2
-            return self.members(counts, np.where(depths > 0, np.where(unit < 0.5, near, 1 - near), unit))
+            return self.members(data, np.where(depths > 0, np.where(unit < 0.5, near, 1 - near), unit))
 
         points = tuple(
             max(count, 3 + 2 * math.ceil(depth)) for count, depth in zip(self.points, depths, strict=True)
@@ -151,9 +157,9 @@ class Region:
         return [self, Region(points, members)]
 
     def coarsened(self, most: float) -> "Region":
-        """The same region with at most this many grid points, taken from its finest axes."""
+        """The same region with about this many grid points. The finest axes give way, but keep their ends."""
         points = list(self.points)
-        while math.prod(points) > most:
+        while math.prod(points) > most and max(points) > 2:
             points[points.index(max(points))] -= 1
         return Region(tuple(points), self.members)
 

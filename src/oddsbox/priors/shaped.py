@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar, Self
 
+from ..numerics.arrays import Floats
 from .arms import GroupSet
 from .base import in_words
 from .ranges import Given, Range, Value, checked
@@ -23,10 +24,13 @@ class ShapeBox(GroupSet):
 
     @cached_property
     def ranges(self) -> dict[str, Range]:
-        return {"alpha": Range.positive(self.alpha), "beta": Range.positive(self.beta)}
+        return {"alpha": Range.positive(self.alpha).named("α"), "beta": Range.positive(self.beta).named("β")}
 
     def member(self, values: Sequence[float]) -> Self:
         return type(self)(*values)
+
+    def prior_shapes(self, values: Floats) -> Floats:
+        return values
 
     def in_words(self) -> str:
         return f"a {self.kind} prior with α {in_words(self.alpha)} and β {in_words(self.beta)}"

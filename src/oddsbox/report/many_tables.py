@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from .. import arguments, plots
+from .. import plots
+from ..analysis.criterion import DEPENDS, GREATER, INCONCLUSIVE, LESS
 from ..analysis.screening import (
     NO_EVENTS,
     PROBLEM,
@@ -16,13 +17,12 @@ from ..analysis.screening import (
     unbounded_note,
     verdict_tally,
 )
-from ..analysis.verdicts import DEPENDS, GREATER, INCONCLUSIVE, LESS
 from ..data.columns import Layout
 from ..data.counts import read_counts
 from ..plots import style
 from ..posterior.measures import Measure, as_measure
 from ..priors.base import PriorSet
-from ..priors.grammar import as_priors
+from ..priors.union import as_priors
 from ..rounding import percent
 from . import methods, parts
 from .page import Block, Grid, Picture, Report, Text
@@ -68,7 +68,7 @@ def write_batch(
     The files written, with `report.html` last.
     """
     priors, effect = as_priors(priors), as_measure(measure)
-    cut, tally = arguments.threshold_for(effect, threshold), verdict_tally(results, layout)
+    cut, tally = effect.threshold(threshold), verdict_tally(results, layout)
     name = Path(source).name if source and source != "-" else None
     options = "".join(f", {option}={value!r}" for option, value in (reading or {}).items())
     code = (

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from .. import __version__, arguments
-from ..analysis.result import Analysis
+from ..analysis.one_table import TableAnalysis as Analysis
 from ..analysis.screening import NO_EVENTS_RULE
 from ..bounds.grids import grids_for
 from ..data.table import Table
@@ -30,7 +30,7 @@ COMPUTATION = (
 
 
 def of_analysis(result: Analysis, level: float, threshold: float | None) -> str:
-    found, cut = result.quantities(level, threshold), arguments.threshold_for(result.measure, threshold)
+    found, cut = result.quantities(level, threshold), result.measure.threshold(threshold)
     attaining = [prior for each in found.values() for prior in (each.lower_prior, each.upper_prior)]
     sentences = [
         comparison(result.table, [result.measure]),
@@ -71,7 +71,7 @@ UNOBSERVED = f"{NO_EVENTS_RULE} With an empty cell, a bound may be a limit that 
 
 def comparison(table: Table, measures: Sequence[Measure]) -> str:
     text = (
-        f"We compared {' with '.join(sentences.groups(table))} by the "
+        f"We compared {' with '.join(table.group_labels())} by the "
         f"{listed([each.label for each in measures])} for {sentences.event(table)}, in a Bayesian analysis."
     )
     if not all(count.is_integer() for count in table.counts):
@@ -88,7 +88,9 @@ def separately(measures: Sequence[Measure]) -> str:
 
 def model(priors: PriorSet) -> str:
     kind = (
-        "binomial in each group" if isinstance(priors.for_table(), Arms) else "multinomial on the four cells"
+        "binomial in each group"
+        if isinstance(priors.families()[""], Arms)
+        else "multinomial on the four cells"
     )
     which = "one prior" if priors.is_single else "a set of priors"
     words = priors.describe()
@@ -112,8 +114,8 @@ def routes(priors: PriorSet, measure: Measure, threshold: float) -> dict[str, st
     tail = MEASURES["or"] if threshold == measure.null else measure
 
     def route(effect: Measure) -> str:
-        grids = grids_for(priors.for_table(), effect.link, monotone=True)
-        return "search" if grids.searched.any() else "theorem"
+        grids = grids_for(priors.families()[""], effect.link, monotone=True)
+        return "search" if grids.is_searched else "theorem"
 
     return dict.fromkeys(("mean", "median", "interval"), route(measure)) | {"p_greater": route(tail)}
 

@@ -6,10 +6,11 @@ from string import ascii_uppercase
 
 import pandas as pd
 
-from .. import arguments, plots
+from .. import plots
 from ..analysis.comparison import BEFORE_DATA, COLUMNS, OWN, context
-from ..analysis.result import Analysis
-from ..analysis.sensitivity import is_costly, sensitivity
+from ..analysis.frames import summary, sweep
+from ..analysis.one_table import TableAnalysis as Analysis
+from ..analysis.sensitivity import sensitivity
 from ..plots import names, style
 from ..priors.base import PriorSet
 from ..rounding import percent, rounded
@@ -46,11 +47,11 @@ def write_analysis(
     The files written, with `report.html` last.
     """
     report, box = analysis_report(result, level, threshold), result.pbox()
-    is_coarse = is_costly(result)
+    is_coarse = result.is_costly
     chances = [0.025, 0.25, 0.5, 0.75, 0.975] if is_coarse else [step / 200 for step in range(1, 200)]
     lower, upper = box.quantiles(chances)
     tables = {
-        "sweep.csv": result.sweep(32 if is_coarse else 256, n_jobs, level),
+        "sweep.csv": sweep(result, result.criterion(level, threshold), 32 if is_coarse else 256, n_jobs),
         "pbox.csv": pd.DataFrame({"probability": chances, "lower_quantile": lower, "upper_quantile": upper}),
     }
     return replace(report, tables=report.tables | tables).write(folder, [source] if source else [])
@@ -58,8 +59,11 @@ def write_analysis(
 
 def analysis_report(result: Analysis, level: float = 0.95, threshold: float | None = None) -> Report:
     """Put together the report of an analysis, without writing it. The arguments are `write_analysis`'s."""
-    table, measure, cut = result.table, result.measure, arguments.threshold_for(result.measure, threshold)
-    beside, moved = context(result, level, cut), sensitivity(result, "median", level, cut)
+    table, measure, cut = result.table, result.measure, result.measure.threshold(threshold)
+    beside, moved = (
+        context(result, result.criterion(level, cut)),
+        sensitivity(result, result.criterion(level, cut), "median"),
+    )
     tip = tipping_for(result, level, cut)
     code = (
         f"import oddsbox as ob\n\ntable = ob.{table!r}\npriors = {parts.call(result.priors)}\n"
@@ -83,7 +87,7 @@ def analysis_report(result: Analysis, level: float = 0.95, threshold: float | No
         "To repeat this": parts.repeat(code),
     }
     tables = {
-        "summary.csv": result.summary(level, cut),
+        "summary.csv": summary(result.quantities(level, cut)),
         "counts.csv": table.to_frame().rename_axis("group"),
         "context.csv": beside,
         "sensitivity.csv": moved,

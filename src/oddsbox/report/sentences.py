@@ -2,10 +2,9 @@
 
 import math
 
-from .. import arguments
-from ..analysis.result import Analysis
+from ..analysis.criterion import DEPENDS, GREATER, INCONCLUSIVE
+from ..analysis.one_table import TableAnalysis as Analysis
 from ..analysis.tipping import TippingPoint
-from ..analysis.verdicts import DEPENDS, GREATER, INCONCLUSIVE
 from ..bounds.answer import Bounds
 from ..data.table import Table
 from ..posterior.measures import Measure
@@ -19,17 +18,11 @@ def setting(result: Analysis) -> dict[str, str]:
     """What was analysed: the groups, the event, the prior set and the measure."""
     table, (first, second) = result.table, result.table.groups
     return {
-        "Groups": " against ".join(groups(table)),
+        "Groups": " against ".join(table.group_labels()),
         "Event": table.event,
         "Priors": f"{result.priors}. {result.priors.describe()}",
         "Measure": f"{result.measure.label} ({result.measure.symbol}), {first} against {second}",
     }
-
-
-def groups(table: Table) -> list[str]:
-    """Each group with its events and total."""
-    rows = zip(table.groups, table.counts[::2], table.totals, strict=True)
-    return [f"{name} ({events:.15g}/{total:.15g})" for name, events, total in rows]
 
 
 def event(table: Table) -> str:
@@ -44,14 +37,14 @@ def quantity_names(measure: Measure, level: float, threshold: float | None) -> d
         "variance": f"Var[{measure.symbol}]",
         "median": f"median {measure.symbol}",
         "interval": f"robust {percent(level)} interval",
-        "p_greater": f"P({measure.symbol} > {arguments.threshold_for(measure, threshold):.12g})",
+        "p_greater": f"P({measure.symbol} > {measure.threshold(threshold):.12g})",
     }
 
 
 def conclusion(result: Analysis, threshold: float | None = None, level: float = 0.95) -> str:
     """The verdict as a sentence that names the groups and the event."""
     measure, (first, second) = result.measure, result.table.groups
-    cut, verdict = arguments.threshold_for(measure, threshold), result.verdict(threshold, level)
+    cut, verdict = measure.threshold(threshold), result.verdict(threshold, level)
     effect = f"the {measure.label} for {event(result.table)}, {first} against {second},"
     every = "Under this prior" if result.priors.is_single else "Under every prior in the set"
     if verdict == DEPENDS:
@@ -82,7 +75,7 @@ def tipping(point: TippingPoint, table: Table) -> str:
         return f"No Dirichlet prior worth up to {point.within[1]:g} observations overturns {verdict}."
     added = [
         f"{share * point.value:.6g} {'non-events' if cell % 2 else 'events'} to {table.groups[cell // 2]}"
-        for cell, share in enumerate(point.prior.hyperparameters[1:])
+        for cell, share in enumerate(point.prior.arguments()["t"])
         if share > 0
     ]
     return (

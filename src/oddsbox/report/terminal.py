@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from rich.cells import cell_len
 
-from ..analysis.result import Analysis
+from ..analysis.one_table import TableAnalysis as Analysis
 from ..rounding import rounded
 from ..text import printable
 from . import sentences

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ..analysis.result import Analysis
+from ..analysis.one_table import TableAnalysis as Analysis
 from ..analysis.tipping import TippingPoint, tipping_point
 from ..priors.arms import Arms, GroupSet
 from ..priors.base import PriorSet

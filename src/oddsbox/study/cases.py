@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import pandas as pd
 
 from ..analysis.batch import ADDED_COLUMNS, analyze_many
-from ..analysis.result import Analysis, analyze
+from ..api.tables import TableAnalysis as Analysis
+from ..api.tables import analyze
 from ..data.table import Table
 from ..files.read import distinct
 from ..posterior.measures import Measure

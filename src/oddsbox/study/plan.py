@@ -9,7 +9,8 @@ from .. import arguments
 from ..data.table import Table
 from ..posterior.measures import MEASURES, Measure, as_measure
 from ..priors.base import PriorSet
-from ..priors.grammar import as_priors, from_spec
+from ..priors.grammar import from_spec
+from ..priors.union import as_priors
 from .data import SOURCES, Tables, located
 from .keys import checked, within
 
@@ -88,7 +89,7 @@ def _thresholds(given: dict[str, Any]) -> dict[Measure, list[float]]:
 
 def _cuts(measure: Measure, given: object) -> list[float]:
     values = given if isinstance(given, list) else [given]
-    return list(dict.fromkeys(arguments.threshold_for(measure, value) for value in values or [None]))
+    return list(dict.fromkeys(measure.threshold(value) for value in values or [None]))
 
 
 def _priors(given: dict[str, Any]) -> dict[str, PriorSet]:
@@ -104,5 +105,5 @@ def _priors(given: dict[str, Any]) -> dict[str, PriorSet]:
     for name, spec in given.items():
         with within(f"[priors.{name}]"):
             priors[name] = as_priors(from_spec(spec))
-            priors[name].for_table()  # refuses a set that belongs to one group
+            priors[name].families()  # refuses a set that belongs to one group
     return priors

@@ -3,9 +3,9 @@
 import pandas as pd
 
 from .. import plots
+from ..analysis.criterion import GREATER, LESS
 from ..analysis.screening import PROBLEM, triage, verdict_tally
 from ..analysis.tipping import tipping_point
-from ..analysis.verdicts import GREATER, LESS
 from ..data.columns import Layout
 from ..data.table import Table
 from ..plots import style

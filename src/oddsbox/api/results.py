@@ -1,0 +1,104 @@
+"""What every result offers beyond its bounds."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ..analysis import result
+from ..bounds import pbox
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.axes import Axes
+
+
+class PBox(pbox.PBox):
+    __doc__ = pbox.PBox.__doc__
+
+    def plot(self, ax: "Axes | None" = None, **options: Any) -> "Axes":
+        """Draw the band between the two CDFs. The options are those of `oddsbox.plots.pbox`."""
+        from .. import plots
+
+        return plots.pbox(self, ax=ax, **options)
+
+
+class Analysis(result.Analysis):
+    """The result of `analyze`. Each question is computed when first asked, and returns `Bounds`."""
+
+    def pbox(self) -> PBox:
+        """The lower and upper CDF and quantile functions."""
+        return PBox(self, self.measure, self.envelope)
+
+    def summary(self, level: float = 0.95, threshold: float | None = None) -> "pd.DataFrame":
+        """A row a quantity, with its bounds, their priors, `method`, `standing`, and the ends of `outer`.
+
+        The rows are `mean`, `expected_log_or`, `median`, `interval`, `p_greater`, which is
+        P(effect > threshold), and `variance`.
+        """
+        from ..analysis.frames import summary
+
+        return summary(self.quantities(level, threshold))
+
+    def sweep(
+        self,
+        interior: int = 256,
+        n_jobs: int | None = None,
+        level: float = 0.95,
+        *,
+        threshold: float | None = None,
+        at: "pd.DataFrame | None" = None,
+    ) -> "pd.DataFrame":
+        """The exact posterior at the set's vertices, its extremal priors and `interior` space-filling points.
+
+        A row holds the `kind` of point, its hyperparameters, `mean`, `expected_log_or`, `median`,
+        `interval_lower`, `interval_upper`, `p_greater` (within 1e-9) and a `note`. Where a quantity has no
+        single limit it is `pd.NA`, and the note says why. The rows do not depend on `n_jobs`. With `at`, a
+        frame of hyperparameters under those names, the points are its rows instead.
+        """
+        from ..analysis.frames import sweep
+
+        return sweep(self, self.criterion(level, threshold), interior, n_jobs, at)
+
+    def verify(self, level: float = 0.95, threshold: float | None = None, digits: int = 12) -> "pd.DataFrame":
+        """The summary's bounds beside mpmath's values at the same priors, and beside a sweep of the interior.
+
+        A row holds the `quantity`, `side`, `check`, `bound`, `reference`, their `difference`, and whether
+        it `agrees`. `digits` is the accuracy asked of mpmath.
+        """
+        from ..analysis.verification import verify
+
+        return verify(self, self.criterion(level, threshold), digits)
+
+    def sensitivity(
+        self, quantity: str = "median", level: float = 0.95, threshold: float | None = None
+    ) -> "pd.DataFrame":
+        """How far each hyperparameter moves a quantity of `sweep`, with the others held at their centres.
+
+        A row holds its `low` and `high` ends, the quantity `at_low`, `at_centre` and `at_high` (`pd.NA`
+        where it has no single value), and the `least` and `greatest` value at nine points on the way. The
+        most influential comes first. On a simplex, the other shares give way in proportion.
+        """
+        from ..analysis.sensitivity import sensitivity
+
+        return sensitivity(self, self.criterion(level, threshold), quantity)
+
+    def report(
+        self, path: str | Path | None = None, level: float = 0.95, threshold: float | None = None
+    ) -> str:
+        """The report as one self-contained HTML page, which is also written to `path` if that is given."""
+        from ..files import write_text
+        from ..report import analysis_report
+
+        page = analysis_report(self, level, threshold).html()  # type: ignore[arg-type]
+        if path is not None:
+            write_text(path, page)
+        return page
+
+    def __repr__(self) -> str:
+        from ..report.terminal import as_text
+
+        return as_text(self)  # type: ignore[arg-type]
+
+    def _repr_html_(self) -> str:
+        from ..report.terminal import as_html
+
+        return as_html(self)  # type: ignore[arg-type]

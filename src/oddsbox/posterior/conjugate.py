@@ -1,0 +1,89 @@
+"""The model for priors that leave the two risks independent, each with two shapes."""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy.special import gammaln, log_expit
+
+from ..numerics.arrays import Floats, Mask, Rows
+from .base import Exponential, Parts
+from .groups import Groups
+from .independent import independent
+from .kernels import Shapes
+from .links import LOGIT, Link
+
+Kernel = Callable[[Floats, Floats], Shapes]
+
+
+class ShapesModel(Exponential):
+    """The natural parameters are the shapes that a prior adds to the four cells.
+
+    `shapes(counts, values)` gives them (member, 4), and each group's kernel turns its two into a prior.
+    """
+
+    def __init__(
+        self,
+        counts: Floats,
+        shapes: Callable[[Floats, Floats], Floats],
+        kernels: tuple[Kernel, Kernel] = (Shapes.beta, Shapes.beta),
+        free_limits: bool = False,
+    ) -> None:
+        self.counts, self.shapes, self.kernels, self.free_limits = counts, shapes, kernels, free_limits
+
+    @property
+    def curved(self) -> list[int]:
+        return [2 * group for group, kernel in enumerate(self.kernels) if kernel != Shapes.beta]
+
+    def natural(self, cases: Rows, values: Floats) -> Floats:
+        return self.shapes(self.counts[cases], values)
+
+    def at_natural(self, link: Link, cases: Rows, eta: Floats) -> Parts:
+        return independent(*self._groups(self.counts[cases], eta), link, self.free_limits)
+
+    def log_normaliser(self, cases: Rows, eta: Floats) -> Floats:
+        return self._log_mass(self.counts[cases], eta)
+
+    def at_limit(self, cases: Rows, eta: Floats) -> Mask:
+        return np.asarray(self.counts[cases] + eta == 0)
+
+    def order(self, link: Link) -> Floats:
+        return np.array([1.0, -1, -1, 1])
+
+    def log_marginal(self, cases: Rows, values: Floats) -> Floats:
+        if self.free_limits:
+            return super().log_marginal(cases, values)
+        counts, eta = self.counts[cases], self.natural(cases, values)
+        marginal = self._log_mass(counts, eta) - self._log_mass(0 * counts, eta)
+        return np.where(((eta == 0) & (counts > 0)).any(axis=1), -np.inf, marginal)
+
+    def _groups(self, counts: Floats, eta: Floats) -> tuple[Shapes, Shapes]:
+        (a, b, c, d), (first, second) = counts.T, self.kernels
+        return first(eta[:, 0], eta[:, 1]).updated(a, b), second(eta[:, 2], eta[:, 3]).updated(c, d)
+
+    def _log_mass(self, counts: Floats, eta: Floats) -> Floats:
+        first, second = map(log_mass, self._groups(counts, eta))
+        return first + second
+
+
+def log_mass(shapes: Shapes) -> Floats:
+    """The log of each kernel's integral. It is 0 for a risk that is pinned at an end, and NaN if improper."""
+    least = np.minimum(shapes.left, shapes.right)
+    with np.errstate(all="ignore"):
+        mass = np.where(least > 0, log_beta(shapes.left, shapes.right), np.where(least == 0, 0, np.nan))
+        if (bent := (shapes.excess != 0) & (least > 0)).any():
+            groups = Groups(own := shapes.take(bent), LOGIT)
+            at_centre = own.left * log_expit(groups.centre) + own.right * log_expit(-groups.centre)
+            mass[bent] = groups.logit.log_mass + at_centre
+    return mass
+
+
+def log_beta(a: Floats, b: Floats) -> Floats:
+    """log B(a, b) to a small relative error. A difference of log gammas loses digits if one shape is huge."""
+    leading = np.log(2 * np.pi * (1 / a + 1 / b)) / 2 - a * np.log1p(b / a) - b * np.log1p(a / b)
+    first, second, both = _stirling_rest(np.array([a, b, a + b]))
+    return np.asarray(leading + first + second - both)
+
+
+def _stirling_rest(x: Floats) -> Floats:
+    series = (1 / 12 - (1 / 360 - 1 / (1260 * x * x)) / (x * x)) / x
+    return np.where(x > 30, series, gammaln(x) - (x - 0.5) * np.log(x) + x - np.log(2 * np.pi) / 2)
