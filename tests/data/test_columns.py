@@ -52,7 +52,6 @@ def test_equal_groups_may_share_a_total():
     ("header", "columns", "cause"),
     [
         ("a,b,c,x", None, "no columns were recognised.*'a', 'b', 'c', 'x'"),
-        ("ai,bi,ci,di,n1i,n2i", None, "can be read as .*'bi'.* or as .*'n1i'"),
         ("a,b,c,d,a", None, "'a' fits 2 columns"),
         ("a,b,c,d,A", None, "'a' fits 2 columns"),
         ("w,x,y,z", dict(zip(CELLS, "wxyq", strict=True)), "no column 'q'"),

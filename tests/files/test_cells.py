@@ -3,7 +3,8 @@ from datetime import datetime
 import pandas as pd
 import pytest
 
-from oddsbox.files.cells import as_label, parse_counts
+from oddsbox.data.cells import as_label
+from oddsbox.files.decimals import parse_counts
 
 
 def parse(cells, decimal=None, has_commas=False):
@@ -34,9 +35,10 @@ def test_spellings(text, value):
     assert parse([text]) == [value]
 
 
-def test_other_counts_show_the_decimal_mark():
+def test_other_counts_show_that_a_count_is_whole_but_never_a_fraction():
     assert parse(["1.200", "2,5"], has_commas=True) == [1200, 2.5]
-    assert parse(["1.200", "2.5"]) == [1.2, 2.5]
+    with pytest.raises(ValueError, match=r"'1\.200' is ambiguous.*'2\.5'"):
+        parse(["1.200", "2.5"])
 
 
 def test_between_commas_only_a_point_is_in_doubt():

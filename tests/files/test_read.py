@@ -76,9 +76,9 @@ def test_one_odd_sign_in_a_short_file(save, encoding, label):
 @pytest.mark.parametrize(
     ("label", "encoding"), [("Иванов", "cp1251"), ("Dvořák", "cp1250"), ("山田", "cp932")]
 )
-def test_another_code_page_must_be_named(save, label, encoding):
+def test_a_guessed_code_page_is_named(save, label, encoding):
     path = save(f"study,a,b,c,d\n{label},1,2,3,4\n", encoding)
-    with pytest.raises(ValueError, match=r"in doubt\. Give --encoding"):
+    with pytest.warns(UserWarning, match=r"was read as \S+: .*--encoding"):
         read_tables(path)
     assert rows(path, encoding=encoding) == [[label, 1, 2, 3, 4]]
 

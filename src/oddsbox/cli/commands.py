@@ -8,18 +8,14 @@ import typer
 
 from .options import (
     FORMAT_HELP,
-    Columns,
-    Decimal,
     Folder,
     Format,
     Printed,
     Question,
-    Reading,
-    Records,
-    Text,
     Workers,
 )
 from .priors import PriorOptions
+from .reading import Columns, Reading, Records, Texts, table_from
 from .terminal import DISAGREED
 
 BatchFormat = StrEnum("BatchFormat", ["text", "csv", "json", "xlsx", "parquet"])
@@ -35,7 +31,7 @@ def analyze(
         tuple[str, str] | None, typer.Option(metavar="FIRST SECOND", help="The names of the groups.")
     ] = None,
     event: Annotated[
-        Text, typer.Option(metavar="NAME", help="The name of the event; with --data, its value.")
+        Texts, typer.Option(metavar="NAME", help="The name of the event; with --data, its value. Repeatable.")
     ] = None,
     format: Printed = Format.text,
     out: Folder = None,
@@ -65,7 +61,7 @@ def analyze(
     from . import one_table
 
     chosen = priors.chosen()
-    table = one_table.table_from(counts or [], groups, event, records, reading)
+    table = table_from(counts or [], groups, event, records, reading)
     agreed = one_table.answer(table, chosen, question, format, out, records.data, workers, verify, tipping)
     if not agreed:
         raise typer.Exit(DISAGREED)
@@ -74,7 +70,8 @@ def analyze(
 def batch(
     *,
     file: Annotated[
-        str, typer.Argument(metavar="FILE", help="CSV, TSV, xlsx or Parquet; - is standard input.")
+        str,
+        typer.Argument(metavar="FILE", help="Text, Excel, Parquet, Stata, SPSS or SAS; - is standard input."),
     ],
     format: Annotated[BatchFormat, typer.Option(help=FORMAT_HELP)] = BatchFormat.text,
     out: Annotated[
@@ -88,7 +85,6 @@ def batch(
     priors: PriorOptions,
     columns: Columns,
     reading: Reading,
-    decimal: Decimal = None,
     workers: Workers,
 ) -> None:
     """Bound the effect in every row of a file of tables.
@@ -104,7 +100,7 @@ def batch(
     from . import many_tables
 
     chosen = priors.chosen()
-    many_tables.answer(file, columns, reading, decimal, chosen, question, format, out, workers)
+    many_tables.answer(file, columns, reading, chosen, question, format, out, workers)
 
 
 def run(

@@ -6,11 +6,12 @@ from pathlib import Path
 import pandas as pd
 
 from ..analysis.batch import analyze_many
-from ..files import check_writable, format_of, frame_to_bytes, frame_to_text, read_tables, write_frame
+from ..files import check_writable, format_of, frame_to_bytes, frame_to_text, write_frame
 from ..priors.base import PriorSet
 from .folders import announce, check_folder, names_a_table
 from .listing import Listing
-from .options import Columns, Question, Reading, Workers, given
+from .options import Question, Workers
+from .reading import Columns, Reading, tables_in
 from .terminal import progress_bar, say, send, show
 from .workers import working
 
@@ -22,7 +23,6 @@ def answer(
     path: str,
     columns: Columns,
     reading: Reading,
-    decimal: str | None,
     priors: PriorSet,
     question: Question,
     format: str,
@@ -30,10 +30,8 @@ def answer(
     workers: Workers,
 ) -> None:
     threshold = question.checked_threshold()
-    options = given(reading) | ({"decimal": decimal} if decimal else {})
-    frame, layout = read_tables(path, given(columns) or None, **options)
     file, folder = _destinations(path, format, out)
-    say(f"Columns: {layout}.")
+    frame, layout, options = tables_in(path, columns, reading)
     with working(workers) as n_jobs, progress_bar() as progress:
         results = analyze_many(
             frame, priors, **vars(question), columns=layout.columns, n_jobs=n_jobs, progress=progress

@@ -27,9 +27,6 @@ def options_under(panel: str) -> Callable[..., Any]:
 
 
 _question = options_under("Question")
-_records = options_under("One row a patient")
-_column = options_under("Columns, if their names are not recognised")
-_reading = options_under("Reading the file")
 _workers = options_under("Workers")
 
 
@@ -52,41 +49,12 @@ class Question:
 
 
 @dataclass(frozen=True)
-class Records:
-    data: Annotated[Text, _records("FILE", "Count the table from this file; - is standard input.")] = None
-    group: Annotated[Text, _records("COLUMN", "The column of groups.")] = None
-    outcome: Annotated[Text, _records("COLUMN", "The column of outcomes; --event is one of them.")] = None
-    reference: Annotated[Text, _records("VALUE", "The group to compare against.")] = None
-
-
-@dataclass(frozen=True)
-class Columns:
-    a: Annotated[Text, _column("COLUMN", "Events in the first group.")] = None
-    b: Annotated[Text, _column("COLUMN", "Non-events in the first group.")] = None
-    c: Annotated[Text, _column("COLUMN", "Events in the second group.")] = None
-    d: Annotated[Text, _column("COLUMN", "Non-events in the second group.")] = None
-    events1: Annotated[Text, _column("COLUMN", "Or, with totals: events in the first group.")] = None
-    total1: Annotated[Text, _column("COLUMN", "The size of the first group.")] = None
-    events2: Annotated[Text, _column("COLUMN", "Events in the second group.")] = None
-    total2: Annotated[Text, _column("COLUMN", "The size of the second group.")] = None
-
-
-@dataclass(frozen=True)
-class Reading:
-    sheet: Annotated[Text, _reading("NAME", "The worksheet, if several could be meant.")] = None
-    encoding: Annotated[Text, _reading("NAME", "If not UTF-8, UTF-16 or Windows-1252.")] = None
-
-
-@dataclass(frozen=True)
 class Workers:
     jobs: Annotated[int | None, _workers("N", "Processes; by default a long job uses all cores.")] = None
     scheduler: Annotated[Text, _workers("ADDRESS", "Run on this Dask cluster instead.")] = None
 
 
-Decimal = Annotated[Text, _reading(".|,", "The decimal mark, if a count such as 1.200 is ambiguous.")]
-
-
-def given(group: Any) -> dict[str, str]:
+def given(group: Any) -> dict[str, Any]:
     """The options of a group that the user typed."""
     return {name: value for name, value in vars(group).items() if value is not None}
 

@@ -1,6 +1,7 @@
 """Results to standard output, messages to standard error, and failures as exit statuses."""
 
 import io
+import logging
 import os
 import sys
 import warnings
@@ -59,7 +60,7 @@ def progress_bar() -> Iterator[Callable[[int, int], None] | None]:
 def clean_exits() -> Iterator[None]:
     """End every expected failure with one message and its status, and no traceback."""
     try:
-        with warnings.catch_warnings():
+        with warnings.catch_warnings(), _notes_shown():
             warnings.showwarning = lambda message, *_, **__: say(f"Warning: {message}")
             yield
     except KeyboardInterrupt:
@@ -75,6 +76,20 @@ def clean_exits() -> Iterator[None]:
     except (ValueError, TypeError, OSError) as error:
         say(f"Error: {error}".partition("; in Python, ")[0])
         raise typer.Exit(BAD_INPUT) from None
+
+
+@contextmanager
+def _notes_shown() -> Iterator[None]:
+    """Show what the library logs, such as the encoding or the sheet that it read."""
+    log, handler = logging.getLogger("oddsbox"), logging.StreamHandler(sys.stderr)
+    level = log.level
+    log.setLevel(logging.INFO)
+    log.addHandler(handler)
+    try:
+        yield
+    finally:
+        log.removeHandler(handler)
+        log.setLevel(level)
 
 
 def _harmless(text: str) -> str:

@@ -1,136 +1,114 @@
 """From a frame's rows to an array of counts, with a reason for each row that is not a table."""
 
-import math
-from collections.abc import Iterator
-from typing import Any
+from enum import IntEnum
+from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ..arguments import as_float, is_number
-from ..numerics.arrays import Mask
-from .columns import Layout, plain_name
-from .records import MISSING_WORDS
-from .table import ABOVE_TOTAL, COUNT_RULES, NOT_A_NUMBER
+from ..numerics.arrays import Floats, Mask
+from . import revman
+from .cells import IS_MISSING
+from .columns import Layout
+from .table import ABOVE_TOTAL, COUNT_RULES
+
+_TOTAL_LABELS = [
+    case(word) + end
+    for word, case, end in product(
+        ("total", "totals", "grand total", "subtotal", "sub-total", "sum", "overall", "pooled", "all"),
+        (str.lower, str.upper, str.title, str.capitalize),
+        ("", ":", " (95% CI)", " studies", " trials"),
+    )
+]
 
 
-def read_counts(frame: pd.DataFrame, layout: Layout) -> tuple[NDArray[np.float64], NDArray[np.object_]]:
-    """Read each row of a frame as a table, by the rules of `Table`.
+class Kind(IntEnum):
+    """What a row is. A SUMMARY is a heading or a total, and NOT_BINARY a RevMan outcome of another type."""
 
-    Parameters
+    TABLE = 0
+    MISSING = 1
+    SUMMARY = 2
+    NOT_BINARY = 3
+    INVALID = 4
+
+
+class Counted(NamedTuple):
+    """A frame's rows as tables.
+
+    Attributes
     ----------
-    frame : DataFrame
-        One table a row. The counts may have any dtype, and text such as ``"12.0"`` is read.
-    layout : Layout
-        Where the counts are, from `find_columns`.
-
-    Returns
-    -------
     counts : ndarray of float, shape (n, 4)
         The cells a, b, c and d; NaN throughout a row that has a problem.
     problems : ndarray of object, shape (n,)
         None, or the first reason why the row is not a table.
+    kinds : ndarray of `Kind`, shape (n,)
+        A row is MISSING only if nothing else is wrong with it.
     """
-    counts = np.empty((len(frame), 4))
+
+    counts: NDArray[np.float64]
+    problems: NDArray[np.object_]
+    kinds: NDArray[np.intp]
+
+
+def read_counts(frame: pd.DataFrame, layout: Layout) -> tuple[NDArray[np.float64], NDArray[np.object_]]:
+    """Return the counts and the problems of `read_rows`."""
+    return read_rows(frame, layout)[:2]
+
+
+def read_rows(frame: pd.DataFrame, layout: Layout) -> Counted:
+    """Read each row of a frame as a table, by the rules of `Table`. The counts may have any dtype."""
     problems = np.full(len(frame), None, dtype=object)
-    sound = np.ones(len(frame), dtype=bool)
+    kinds = np.full(len(frame), Kind.TABLE, dtype=np.intp)
 
-    def refuse(rows: Mask, reason: str) -> None:
-        problems[rows & sound] = reason
-        sound[rows] = False
+    def refuse(rows: Mask, reason: str, kind: Kind = Kind.INVALID) -> None:
+        fresh = rows & (kinds == Kind.TABLE)
+        problems[fresh], kinds[fresh] = reason, kind
 
-    def check(values: NDArray[np.float64], name: str) -> None:
-        for breaks, reason in COUNT_RULES:
-            refuse(breaks(values), f"{name} {reason}")
+    columns = layout.read(frame)
+    counts = np.stack([values for values, _ in columns], axis=1)
+    counts[~np.isfinite(counts)] = np.nan  # so that inf - inf is never taken
+    for rows, reason in revman.non_trials(frame, layout):
+        refuse(rows, reason, Kind.NOT_BINARY if reason == revman.NOT_BINARY else Kind.SUMMARY)
+    refuse(_totals(frame, counts), "the total of other rows, not a table of its own", Kind.SUMMARY)
 
-    for rows, reason in _revman_rows(frame, layout):
-        refuse(rows, reason)
-    for position, name in enumerate(layout.names):
-        values, unreadable = _numbers(frame[name])
-        refuse(unreadable, f"{name!r} {NOT_A_NUMBER}")
-        check(values, repr(name))
-        counts[:, position] = values
-    counts[~sound] = np.nan  # now, so that inf - inf is never taken
+    faults = [
+        (rows, name, reason)
+        for name, (_, found) in zip(layout.names, columns, strict=True)
+        for rows, reason in found
+    ]
+    for rows, name, reason in faults:
+        if reason != IS_MISSING:
+            refuse(rows, f"{name!r} {reason}")
+    for first in (0, 2) if layout.has_totals else ():
+        events, total = map(repr, layout.names[first : first + 2])
+        if events == total:
+            events, total = f"the first count in {events}", "the second"
+        rest = counts[:, first + 1]
+        rest -= counts[:, first]
+        refuse(rest < 0, ABOVE_TOTAL.format(events=events, total=total))
+        for breaks, reason in COUNT_RULES[1:]:
+            refuse(breaks(rest), f"{total} - {events} {reason}")
+    for rows, name, reason in faults:
+        refuse(rows, f"{name!r} {reason}", Kind.MISSING)
 
-    if layout.has_totals:
-        for first in (0, 2):
-            events, total = map(repr, layout.names[first : first + 2])
-            rest = counts[:, first + 1]
-            rest -= counts[:, first]
-            refuse(rest < 0, ABOVE_TOTAL.format(events=events, total=total))
-            check(rest, f"{total} - {events}")
-        counts[~sound] = np.nan
-    if _ends_with_total(frame, counts):
-        counts[-1], problems[-1] = np.nan, "the total of the rows above, not a table of its own"
-    counts += 0.0  # turns -0.0 into 0.0
-    return counts, problems
-
-
-def _numbers(column: "pd.Series[Any]") -> tuple[NDArray[np.float64], Mask]:
-    """Return a column as floats, and where it holds something that is neither a number nor missing."""
-    if column.dtype.kind in "iuf":
-        return column.to_numpy(dtype=float, na_value=np.nan), np.zeros(len(column), dtype=bool)
-    if pd.api.types.infer_dtype(column) == "string":
-        codes, cells = pd.factorize(column)  # counts repeat, so read each spelling once
-    else:
-        codes, cells = np.arange(len(column)), pd.Index(column, dtype=object)
-    # The last entry serves factorize's code for a missing value, -1.
-    read = np.array([*map(_number, cells.tolist()), math.nan], dtype=object)
-    return read.astype(float)[codes], np.equal(read, np.array(None))[codes]
+    counts[kinds != Kind.TABLE] = np.nan
+    return Counted(np.add(counts, 0.0, dtype=float), problems, kinds)  # adding zero turns -0.0 into 0.0
 
 
-def _number(cell: Any) -> float | None:
-    if isinstance(cell, str):
-        try:
-            return None if "_" in cell else float(cell)  # Python would read "1_2" as 12
-        except ValueError:
-            return math.nan if cell.strip().casefold() in MISSING_WORDS else None
-    if is_number(cell):
-        return as_float(cell)
-    return math.nan if cell is None or cell is pd.NA else None
-
-
-def _ends_with_total(frame: pd.DataFrame, counts: NDArray[np.float64]) -> bool:
-    """Whether the last row both calls itself a total and is one, as at the foot of a spreadsheet."""
-    labels = {plain_name(cell).rstrip(":") for cell in frame.tail(1).to_numpy().flat}
-    if labels.isdisjoint({"total", "totals", "grandtotal", "sum"}):
-        return False
-    return len(counts) > 2 and np.allclose(np.nansum(counts[:-1], axis=0), counts[-1], rtol=1e-12, atol=0)
-
-
-def _revman_rows(frame: pd.DataFrame, layout: Layout) -> Iterator[tuple[Mask, str]]:
-    """Yield the rows of a RevMan export that have numbers where the counts go, but are not trials."""
-    if plain_name(layout.names[0]) not in ("events1", "experimentalcases"):
-        return
-    place = {plain_name(name): position for position, name in enumerate(frame.columns)}
-
-    def numbers(*names: str) -> NDArray[np.float64]:
-        found = [_numbers(frame.iloc[:, place[name]])[0] for name in names if name in place]
-        return np.reshape(found, (len(found), len(frame)))
-
-    pooled = "a pooled total in RevMan, not a trial"
-    not_binary = "a continuous or other non-dichotomous outcome in RevMan, not a 2×2 table"
-    types = frame.iloc[:, place["datatype"]].to_numpy() if "datatype" in place else None
-    kind = pd.Series(types, index=range(len(frame)), dtype="string").str.strip()
-    # RevMan 5 gives the data type on an outcome's own row only, which holds the sums of its trials.
-    kind = kind.where(kind.isin(["DIC", "CON", "IV", "IPD"]))
-    summed = kind.notna().to_numpy()
-
-    keys = numbers("comparisonnumber", "outcomenumber", "subgroupnumber")
-    if len(keys) == 3:
-        heading = keys[1] == 0
-        yield heading, "a heading in RevMan, not a trial"
-        kind = kind.groupby(list(keys[:2]), dropna=False).transform("first")
-        statistics = numbers("q", "z", "df")
-        if len(statistics):
-            summed = summed | np.isfinite(statistics).any(axis=0)
-        elif heading.any():  # an untouched export: each outcome and subgroup opens with its total
-            summed = summed | ~pd.DataFrame(keys.T).duplicated().to_numpy()
-    yield kind.isin(["CON", "IV", "IPD"]).to_numpy(dtype=bool), not_binary
-    yield summed, pooled
-
-    spread = (numbers("sd1", "sd2", "experimentalsd", "controlsd") > 0).any(axis=0)
-    if spread.any():
-        events = numbers(*map(plain_name, layout.names[::2]))
-        yield np.asarray(spread & ~(events > 0).any(axis=0)), not_binary
+def _totals(frame: pd.DataFrame, counts: Floats) -> Mask:
+    """Return the rows that both call themselves a total and are one: of all others, or of a block."""
+    called = np.zeros(len(frame), dtype=bool)
+    for _, column in frame.items():
+        if column.dtype.kind == "O":
+            called |= column.isin(_TOTAL_LABELS).to_numpy(dtype=bool)
+    if called.any():
+        parts = np.where(called[:, None], 0, np.nan_to_num(counts))
+        running, places = parts.cumsum(axis=0), np.flatnonzero(called)
+        blocks = np.diff(running[places], axis=0, prepend=0, append=running[-1:])
+        sums = np.stack(np.broadcast_arrays(blocks[:-1], blocks[1:], running[-1]))
+        # A forest plot's "Total" row gives the groups' sizes, and leaves the events to the next line.
+        equal = np.isclose(sums, counts[places], rtol=1e-12, atol=0) | np.isnan(counts[places])
+        called[places] = equal.all(axis=2).any(axis=0) & (len(places) < len(frame))
+    return called

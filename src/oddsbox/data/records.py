@@ -1,80 +1,185 @@
-"""From one row a patient to the four counts of a table."""
+"""From records, a row a patient or a row a cell, to the counts of a table or of one table a stratum."""
 
 from collections.abc import Hashable, Iterable
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-# Words that people type for a missing value. Counting them as "no event" would bias the risks.
-MISSING_WORDS = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "."})
-_DOUBTFUL_WORDS = MISSING_WORDS | {"?", "unknown", "missing"}
+from ..numerics.arrays import Floats, Mask, Rows
+from . import lookalikes
+from .cells import Levels, counts_in, key
+from .frames import as_frame, column_named, listing
+from .groups import NO_GROUP, OTHER_GROUP, sides
+from .table import Table
+from .typed import is_missing
+
+# In this order, so that a patient's outcome is the least of their rows'.
+EVENT, NON_EVENT, UNKNOWN = range(3)
+_DOUBTFUL_WORDS = frozenset({"?", "-", "unknown", "unk", "missing", "nk", "nr", "not known", "not reported"})
 
 
-def tabulate(
-    frame: pd.DataFrame, group: Hashable, outcome: Hashable, event: Hashable, reference: Hashable
-) -> tuple[list[int], tuple[Hashable, Hashable]]:
-    """Count the complete records, for `Table.from_records`.
+@dataclass(frozen=True, kw_only=True)
+class Coding:
+    """How records are to be read. Its fields are the options of `Table.from_records`."""
+
+    group: Hashable
+    outcome: Hashable
+    event: Any
+    reference: Hashable
+    compare: Hashable | None = None
+    non_event: Any = None
+    unknown: Any = None
+    count: Hashable | None = None
+    subject: Hashable | None = None
+
+    def columns(self) -> dict[str, Hashable]:
+        """The columns that are named, by their roles."""
+        roles = {role: getattr(self, role) for role in ("group", "outcome", "count", "subject")}
+        return {role: name for role, name in roles.items() if name not in (None, "")}
+
+
+def tabulate(frame: object, coding: Coding) -> Table:
+    """Count the records into one table."""
+    return _count(as_frame(frame), coding, None)[2]
+
+
+def stratify(frame: object, coding: Coding, strata: Hashable) -> tuple[pd.DataFrame, Table]:
+    """Count the records into a table for each value of the column `strata`.
 
     Returns
     -------
-    counts : list of int
-        The cells a, b, c and d.
-    groups : pair
-        The group that is not the reference, then the reference.
+    tables : DataFrame
+        The column `strata`, in order of appearance, and the cells `a b c d`.
+    total : Table
+        Their sum, with the labels, and the numbers left out. Those include records with no stratum.
     """
-    if not isinstance(frame, pd.DataFrame):
-        raise TypeError(f"expected a DataFrame with one row a patient, received {type(frame).__name__}")
-    if group == outcome:
-        raise ValueError(f"the group and the outcome are both {group!r}: name two different columns")
-    group_codes, groups = _levels(frame, group, "reference", reference)
-    outcome_codes, outcomes = _levels(frame, outcome, "event", event)
+    labels, cells, total = _count(as_frame(frame), coding, strata)
+    tables = pd.DataFrame(cells, columns=list("abcd"), index=range(1, len(cells) + 1))
+    if (cells % 1 == 0).all():
+        tables = tables.astype("int64")
+    tables.insert(0, "stratum" if str(strata).casefold() in tables else str(strata), labels)
+    return tables, total
 
-    if len(groups) != 2 or _plain(groups[0]) == _plain(groups[1]):
+
+def several(values: Any) -> list[Hashable]:
+    """Return an option that takes one value or many as a list."""
+    if values is None:
+        return []
+    return list(values) if isinstance(values, Iterable) and not isinstance(values, str) else [values]
+
+
+def _count(frame: pd.DataFrame, coding: Coding, strata: Hashable | None) -> tuple[list[str], Floats, Table]:
+    names = _columns(frame, coding, strata)
+    weights = counts_in(frame[names["count"]]) if "count" in names else np.ones(len(frame))
+    groups = Levels.of(frame[names["group"]])
+    layers = Levels.of(frame[names["strata"]] if "strata" in names else pd.Series("all", frame.index))
+    if "subject" not in names:
+        lookalikes.refuse_headings(groups)
+    side, pair = sides(groups, coding.reference, coding.compare, weights > 0)
+    lookalikes.refuse_headings(layers)
+    layer = np.where(layers.blank(), -1, layers.codes)
+    if "subject" in names:
+        patient, side = _patients(Levels.of(frame[names["subject"]]), groups, side, layer, names)
+    outcome = _outcomes(Levels.of(frame[names["outcome"]]), coding, (side < NO_GROUP) & (weights > 0))
+
+    if "subject" in names:
+        rows = pd.DataFrame({"side": side, "layer": layer, "outcome": outcome}).groupby(patient, sort=False)
+        side, layer, outcome = rows.min().to_numpy().T
+        weights = np.ones(len(side))
+    elif "count" not in names:
+        if coding.count is None:
+            lookalikes.refuse_cell_counts(frame, names)
+        if coding.subject is None:
+            lookalikes.refuse_repeated_subjects(frame, names, side, layer)
+
+    placed = (side < NO_GROUP) & (layer >= 0)
+    places, shape = (layer * 6 + side * 3 + outcome)[placed], (len(layers.labels), 2, 3)
+    cells = np.bincount(places, weights[placed], 6 * shape[0]).astype(float).reshape(shape)
+    first, second = cells[..., UNKNOWN].sum(axis=0)
+    left_out = first + second + weights[~placed & (side != OTHER_GROUP)].sum()
+    kept = np.unique(layer[placed])
+    tables = cells[kept, :, :UNKNOWN].reshape(-1, 4)
+    a, b, c, d = tables.sum(axis=0)
+    total = Table(a, b, c, d, pair, " or ".join(map(str, several(coding.event))))
+    total = replace(total, left_out=_tidy(left_out), missing=(_tidy(first), _tidy(second)))
+    return [layers.labels[code] for code in kept], tables, total
+
+
+def _tidy(count: float) -> Any:
+    return int(count) if count % 1 == 0 else float(count)
+
+
+def _columns(frame: pd.DataFrame, coding: Coding, strata: Hashable | None) -> dict[str, Hashable]:
+    wanted = coding.columns() | ({} if strata is None else {"strata": strata})
+    names = {role: column_named(frame, name) for role, name in wanted.items()}
+    if "count" in names and "subject" in names:
+        raise ValueError("--count is for a row a cell, and --subject for several rows a patient: give one")
+    roles: dict[Hashable, str] = {}
+    for role, name in names.items():
+        # In a crossover trial, each patient is a stratum.
+        if roles.setdefault(name, role) != role and (roles[name], role) != ("subject", "strata"):
+            raise ValueError(
+                f"the {roles[name]} and the {role} are both {name!r}: name two different columns"
+            )
+    return names
+
+
+def _patients(
+    subjects: Levels, groups: Levels, side: Rows, layer: Rows, names: dict[str, Hashable]
+) -> tuple[Rows, Rows]:
+    """Return each row's patient, and its side, which a row with no group takes from the patient's others."""
+    if (nameless := subjects.blank() & (side != OTHER_GROUP)).any():
         raise ValueError(
-            f"column {group!r} must hold two groups, but holds {listing(groups)}: "
-            "keep the rows of the two groups to compare, each spelled one way"
+            f"column {subjects.name!r} is empty in {nameless.sum():,} of its rows: name the patient in each"
         )
-    if len(outcomes) > 2 or any(_plain(other) in {*_DOUBTFUL_WORDS, _plain(event)} for other in outcomes[1:]):
+    crossover = names.get("strata") == names["subject"]
+    patient = pd.factorize(subjects.codes * (len(side) + 1) + (side if crossover else layer + 1))[0]
+    rows = pd.Series(side).where(side != NO_GROUP).groupby(patient)
+    least, greatest = (rows.transform(end).fillna(NO_GROUP).to_numpy(np.intp) for end in ("min", "max"))
+    if (torn := least != greatest).any():
+        row = torn.argmax()
+        both = (groups.labels[code] for code in groups.held((patient == patient[row]) & (side != NO_GROUP)))
         raise ValueError(
-            f"column {outcome!r} holds {listing(outcomes)}, so it is not clear who was free of the event: "
-            "recode it to one value for the event and one for its absence, and leave unknown outcomes empty"
+            f"the subject {subjects.labels[subjects.codes[row]]!r} is in the groups {listing(both)}: give "
+            f"each patient an identifier of their own or, for a crossover trial, add --strata {subjects.name}"
         )
-    counts = [int(np.sum((group_codes == row) & (outcome_codes == col))) for row in (1, 0) for col in (0, 1)]
-    return counts, (groups[1], groups[0])
+    return patient, least
 
 
-def listing(values: Iterable[object], most: int = 8) -> str:
-    """Quote the first few values, for a message."""
-    values = list(values)
-    rest = f" and {len(values) - most} more" if len(values) > most else ""
-    return ", ".join(map(repr, values[:most])) + rest or "nothing"
+def _outcomes(outcomes: Levels, coding: Coding, compared: Mask) -> Rows:
+    """Return what each row's outcome means. Only those of the `compared` rows need be clear."""
+    meanings: dict[str, int] = {}
+    for meaning, values in enumerate((coding.event, coding.non_event, coding.unknown)):
+        for value in several(values):
+            if meanings.setdefault(key(value), meaning) != meaning:
+                raise ValueError(f"the outcome {value!r} is given two meanings: name it once")
+    if not (events := several(coding.event)):
+        raise ValueError("no event is named: give the outcome that counts as one")
+    # With the other outcomes named too, a misspelt event is caught below, so the event need not occur.
+    if NON_EVENT not in meanings.values():
+        for event in events:
+            outcomes.code("event", event)
 
-
-def _levels(
-    frame: pd.DataFrame, column: Hashable, role: str, named: Hashable
-) -> tuple[NDArray[np.intp], list[Any]]:
-    """Return each row's code (-1 if missing) and the column's values, with the named one first."""
-    matches = sum(name == column for name in frame.columns)
-    if matches != 1:
+    keys, held = list(outcomes.keys), outcomes.held(compared)
+    unnamed = [keys[code] for code in held if keys[code] not in meanings]
+    gaps = [each for each in unnamed if is_missing(each)]
+    rest = [each for each in unnamed if not is_missing(each)]
+    doubtful = _DOUBTFUL_WORDS | {each.casefold() for each in meanings}
+    if len(rest) == 1 and NON_EVENT not in meanings.values() and rest[0].casefold() not in doubtful:
+        meanings[rest.pop()] = NON_EVENT
+    if rest:
         raise ValueError(
-            f"{matches or 'no'} columns are named {column!r}: name one that occurs once among "
-            f"{listing(frame.columns, 60)}"
+            f"column {outcomes.name!r} holds {listing(outcomes.labels[code] for code in held)}, so it is not "
+            "clear who was free of the event: name each such outcome with --non-event, any other that is "
+            "the event with --event, and any that says nothing with --unknown"
         )
-    codes, uniques = pd.factorize(frame[column])
-    found = uniques.tolist()
-    values = [value for value in found if _plain(value)]
-    if named not in values:
+    meant = np.array([meanings.get(each, UNKNOWN) for each in keys], dtype=np.intp)
+    if gaps and NON_EVENT not in meant[held]:
         raise ValueError(
-            f"the {role} {named!r} does not occur in column {column!r}, which holds {listing(values)}: "
-            "name one of its values, or give the counts themselves"
+            f"column {outcomes.name!r} holds only the event and {repr(gaps[0]) if gaps[0] else 'blanks'}, as "
+            f'a flag does. If that means no event, give --non-event "{gaps[0]}"; if it means that the '
+            f'outcome is not known, give --unknown "{gaps[0]}"'
         )
-    values.insert(0, values.pop(values.index(named)))
-    rank = {value: code for code, value in enumerate(values)}
-    # The last entry serves factorize's code for a missing value, -1.
-    return np.array([*(rank.get(value, -1) for value in found), -1])[codes], values
-
-
-def _plain(value: object) -> str:
-    return str(value).strip().casefold()
+    return meant[outcomes.codes]

@@ -46,7 +46,9 @@ class Table:
     event : str
         The name of the event.
     left_out : int
-        How many records `from_records` left out as missing. Equality ignores it.
+        How many patients `from_records` left out for a missing group or outcome. Equality ignores it.
+    missing : pair of int
+        Of those, how many in each group lack only their outcome. Equality ignores it too.
 
     Examples
     --------
@@ -63,6 +65,7 @@ class Table:
     groups: tuple[str, str]
     event: str
     left_out: int = field(compare=False)
+    missing: tuple[int, int] = field(compare=False)
 
     def __init__(
         self,
@@ -74,9 +77,11 @@ class Table:
         event: Hashable = "event",
         *,
         left_out: int = 0,
+        missing: tuple[int, int] = (0, 0),
     ) -> None:
         counts = {name: _count(name, value) for name, value in zip("abcd", (a, b, c, d), strict=True)}
-        vars(self).update(counts, groups=_two_names(groups), event=str(event), left_out=left_out)
+        vars(self).update(counts, groups=_two_names(groups), event=str(event))
+        vars(self).update(left_out=left_out, missing=tuple(missing))
 
     @classmethod
     def from_totals(
@@ -103,27 +108,44 @@ class Table:
 
     @classmethod
     def from_records(
-        cls, frame: pd.DataFrame, *, group: Hashable, outcome: Hashable, event: Hashable, reference: Hashable
+        cls,
+        frame: object,
+        *,
+        group: Hashable,
+        outcome: Hashable,
+        event: Any,
+        reference: Hashable,
+        **options: Any,
     ) -> Table:
-        """Tabulate a frame that has one row a patient.
+        """Tabulate a pandas, polars or Arrow frame that has one row a patient.
 
-        Rows with no group or no outcome are left out, and counted in `left_out`.
+        Patients with no group or no outcome are left out, and counted in `left_out` and `missing`.
 
         Parameters
         ----------
         frame : DataFrame
             The records.
         group, outcome : column names
-            The columns to tabulate. Each may hold two distinct values at most.
-        event : value in the `outcome` column
+            The columns to tabulate.
+        event : value in the `outcome` column, or a list of them
             The outcome that counts as the event.
         reference : value in the `group` column
             The group to compare against. It becomes the second row.
+        compare : value in the `group` column, optional
+            The first group, where there are more than two.
+        non_event, unknown : values in the `outcome` column, optional
+            The outcomes that mean no event, where there are several, and those that say nothing. A blank
+            is ``""``.
+        count : column name, optional
+            For a row a cell: its number of patients. ``""`` says that there is no such column.
+        subject : column name, optional
+            For several rows a patient, who has the event if any row has. ``""`` says that there is none.
         """
-        from .records import tabulate
+        from .records import Coding, tabulate
 
-        (a, b, c, d), groups = tabulate(frame, group, outcome, event, reference)
-        return cls(a, b, c, d, groups, event, left_out=len(frame) - (a + b + c + d))
+        return tabulate(
+            frame, Coding(group=group, outcome=outcome, event=event, reference=reference, **options)
+        )
 
     @property
     def counts(self) -> tuple[float, float, float, float]:
@@ -155,6 +177,8 @@ class Table:
             arguments.append(f"event={self.event!r}")
         if self.left_out:
             arguments.append(f"left_out={self.left_out}")
+        if any(self.missing):
+            arguments.append(f"missing={self.missing}")
         return f"Table({', '.join(arguments)})"
 
     def __str__(self) -> str:

@@ -1,7 +1,8 @@
 """Reading the files that people have, and writing results safely."""
 
 from .atomic import atomic_path, check_writable, write_text
-from .read import read_records, read_tables
+from .crosstabs import read_crosstab
+from .read import read_records, read_strata, read_tables
 from .write import FORMATS, format_of, frame_to_bytes, frame_to_text, write_frame
 
 __all__ = [
@@ -11,7 +12,9 @@ __all__ = [
     "format_of",
     "frame_to_bytes",
     "frame_to_text",
+    "read_crosstab",
     "read_records",
+    "read_strata",
     "read_tables",
     "write_frame",
     "write_text",

@@ -1,175 +1,233 @@
-"""Finding the header and the data in a file, and making tables of them."""
+"""Tables from a file or a frame: a row a table, a row an arm, a row a patient, or a row a cell."""
 
-from collections.abc import Callable, Hashable, Mapping
-from pathlib import Path
-from typing import Any
+import warnings
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from dataclasses import MISSING, fields, replace
+from typing import Any, TypeVar
 
 import pandas as pd
 
-from ..data.columns import Layout, find_columns, matches, readings
-from ..data.records import MISSING_WORDS, listing
+from ..data.arms import ArmColumns, pair_arms
+from ..data.cells import as_label, key
+from ..data.columns import TOTALS, Layout, find_columns, layouts, named_in
+from ..data.frames import column_named, distinct, matches
+from ..data.records import Coding, several, stratify, tabulate
 from ..data.table import Table
-from .cells import as_label, as_labels, parse_counts
-from .sheets import Sheet, load
+from ..data.typed import halves, is_missing, readings
+from .datasets import Dataset
+from .decimals import each_cell, parse_counts
+from .excel import UNCALCULATED
+from .header import Needs, Search
+from .sheets import Sheet
+from .sources import load
 
-_HEADER_WITHIN = 100  # rows
-
-HeaderTest = Callable[[list[str]], object]
+Options = TypeVar("Options", ArmColumns, Coding)
 
 
 def read_tables(
-    path: str | Path,
+    path: object,
     columns: Mapping[str, Hashable] | None = None,
     *,
     sheet: str | None = None,
     encoding: str | None = None,
     decimal: str | None = None,
+    **arms: Any,
 ) -> tuple[pd.DataFrame, Layout]:
-    """Read a file that has one table a row.
+    """Read a file that has one table a row, or one arm a row.
 
     Parameters
     ----------
-    path : str or Path
-        A CSV, TSV, xlsx or Parquet file, or ``"-"`` for standard input.
+    path : str, Path or DataFrame
+        A text, Excel, Parquet, Stata, SPSS or SAS file; ``"-"`` for standard input; or a pandas, polars or
+        Arrow frame.
     columns : mapping, optional
         The columns that hold the counts, as in `analyze_many`.
     sheet : str, optional
-        The name of the worksheet. It is needed only if several could be meant.
+        The name of the worksheet. It is needed only if several could be meant, or it is hidden.
     encoding : str, optional
-        A text file's encoding, if it is not UTF-8, UTF-16 or Windows-1252.
+        The text's encoding, if it is guessed wrongly.
     decimal : {".", ","}, optional
         The decimal mark, for a file in which a count such as ``1.200`` is ambiguous.
+    study, group, events, total : column names, optional
+        For a row an arm. `study` may be a list of columns that together name a study.
+    reference, compare : values in the `group` column, optional
+        For a row an arm: the group to compare against and, if there are more than two, the first.
 
     Returns
     -------
     frame : DataFrame
-        Indexed by row number, with the counts as numbers. The other columns are text, except that
-        Parquet's keep their types.
+        A table a row, indexed by row number, with the counts as numbers. The other columns of a text file
+        or a workbook are text.
     layout : Layout
         Where the counts are: pass ``columns=layout.columns`` to `analyze_many`.
     """
-    frame, source = _read(path, sheet, encoding, lambda header: readings(header, columns))
-    layout = find_columns(frame, columns)
-    frame = frame.set_axis(distinct(frame.columns.tolist()), axis="columns")
-    typed = [name for name in frame if name in layout.names and frame[name].dtype.kind == "O"]
-    counts = parse_counts(frame[typed], decimal, source is not None and source.delimiter == ",")
-    for name in frame:
-        if name in typed:
-            frame[name] = counts[name]
-        elif source:
-            frame[name] = as_labels(frame[name])
-    return frame, layout
+    if arms:
+        if columns not in (None, dict(zip(TOTALS, TOTALS, strict=True))):
+            raise ValueError("columns were named both for a row a table and for a row an arm: name one set")
+        return _read_arms(path, _complete(ArmColumns, arms, "a row an arm"), sheet, encoding, decimal)
+
+    def needs(header: list[str]) -> Needs:
+        return {name: _is_count for layout in named_in(header, columns) for name in layout.names}
+
+    source = _Source(path, sheet, encoding, needs)
+    counts = {name for layout in layouts(source.frame, columns) for name in layout.names}
+    frame = source.parsed(counts, decimal)
+    return frame.set_axis(distinct(list(frame.columns)), axis=1), find_columns(frame, columns)
 
 
 def read_records(
-    path: str | Path,
+    path: object,
     *,
-    group: str,
-    outcome: str,
-    event: str,
-    reference: str,
     sheet: str | None = None,
     encoding: str | None = None,
+    decimal: str | None = None,
+    **coding: Any,
 ) -> Table:
-    """Read a file that has one row a patient.
+    """Read a file that has one row a patient, several rows a patient, or one row a cell.
 
-    A row whose group or outcome is empty or ``NA`` is left out, and counted in the table's `left_out`.
+    A patient whose group or outcome is empty or ``NA`` is left out, and counted in the table's `left_out`.
 
     Parameters
     ----------
-    path, sheet, encoding
+    path, sheet, encoding, decimal
         As in `read_tables`.
-    group, outcome, event, reference : str
-        As in `Table.from_records`. The values are compared as text, without the spaces around them.
+    group, outcome, event, reference, compare, non_event, unknown, count, subject
+        As in `Table.from_records`. A value that has a label may be named by that or by its code.
     """
-    frame, _ = _read(
-        path, sheet, encoding, lambda header: matches(header, group) and matches(header, outcome)
-    )
-    names = []
-    for wanted, named in (group, reference), (outcome, event):
-        found = matches(frame.columns, wanted)
-        name = str(found[0]) if len(found) == 1 else wanted
-        names.append(name)
-        if list(frame.columns).count(name) == 1:  # otherwise from_records says what is wrong
-            labels = as_labels(frame[name])
-            frame[name] = labels.mask(labels.str.casefold().isin(MISSING_WORDS) & (labels != named))
-    return Table.from_records(frame, group=names[0], outcome=names[1], event=event, reference=reference)
+    return tabulate(*_records(path, coding, [], sheet, encoding, decimal))
 
 
-def distinct(names: list[Any]) -> list[Any]:
-    """Number the repeats of a name, because JSON and Parquet cannot hold two columns of one name."""
-    seen: dict[Any, None] = {}
-    for name in names:
-        candidate, copy = name, 1
-        while candidate in seen or (copy > 1 and candidate in names):
-            copy += 1
-            candidate = f"{name} ({copy})"
-        seen[candidate] = None
-    return list(seen)
+def read_strata(
+    path: object,
+    strata: Hashable,
+    *,
+    sheet: str | None = None,
+    encoding: str | None = None,
+    decimal: str | None = None,
+    **coding: Any,
+) -> tuple[pd.DataFrame, Table]:
+    """Read the file of `read_records` into a table for each value of the column `strata`, and their sum."""
+    return stratify(*_records(path, coding, [strata], sheet, encoding, decimal), strata)
 
 
-def _read(
-    path: str | Path, sheet: str | None, encoding: str | None, is_header: HeaderTest
-) -> tuple[pd.DataFrame, Sheet | None]:
-    sheets = load(path, encoding)
-    if sheet is not None and (isinstance(sheets, pd.DataFrame) or "" in sheets):
-        raise ValueError("the file is not a workbook, so it has no sheets: leave out --sheet")
-    if isinstance(sheets, pd.DataFrame):
-        return sheets, None
-    if sheet is not None:
-        if sheet not in sheets:
-            raise ValueError(f"there is no sheet {sheet!r}: give --sheet one of {listing(sheets, 60)}")
-        sheets = {sheet: sheets[sheet]}
+class _Source:
+    """The frame under a header, with what its file says about how to read it."""
 
-    tops = {name: [_names(row) for row in each.rows[:_HEADER_WITHIN]] for name, each in sheets.items()}
-    # Failing the header that is wanted, the likeliest one lets the caller list the columns.
-    headers = _first_rows(tops, lambda row, _: is_header(row)) or _first_rows(tops, _is_wide)
-    if not headers:
-        raise ValueError("the file is empty: give one with a header and at least one row")
-    if len(headers) > 1:
-        raise ValueError(f"the sheets {listing(headers, 60)} all hold data: choose one with --sheet")
-    [(name, start)] = headers.items()
-    return _below(sheets[name], start), sheets[name]
+    def __init__(
+        self, path: object, sheet: str | None, encoding: str | None, needs: Callable[[list[str]], Needs]
+    ) -> None:
+        search = Search(needs)
+        self.found = load(path, sheet, encoding, search.rating)
+        self.frame = self.found.frame if isinstance(self.found, Dataset) else search.frame(self.found)
+        self.labels = self.found.labels if isinstance(self.found, Dataset) else {}
+
+    def parsed(self, counts: Iterable[Hashable], decimal: str | None) -> pd.DataFrame:
+        """Return the frame with these columns as numbers, and the others by their labels."""
+        frame, counts = self.frame, set(counts)
+        typed = [name for name in frame if name in counts and frame[name].dtype.kind == "O"]
+        refuse_uncalculated(frame[typed])
+        numbers = parse_counts(frame[typed], decimal, getattr(self.found, "delimiter", ",") == ",")
+        if isinstance(self.found, Sheet):
+            cells = [
+                numbers[name] if name in typed else each_cell(column, as_label)
+                for name, column in frame.items()
+            ]
+            return pd.DataFrame(dict(enumerate(cells))).set_axis(frame.columns, axis=1)
+        for name in typed:
+            frame[name] = numbers[name]
+        for name in self.labels.keys() - counts:
+            frame[name] = [self.labels[name].get(code, code) for code in frame[name]]
+        return frame
+
+    def label(self, column: Hashable, named: Any) -> Any:
+        """Return the label of a value that was named by its code."""
+        labels = self.labels.get(column, {})
+        coded = {key(code): label for code, label in labels.items()}
+        if named is None or key(named) not in coded:
+            return named
+        if key(named) not in map(key, labels.values()):
+            return coded[key(named)]
+        if key(coded[key(named)]) != key(named):
+            warnings.warn(
+                f"{named!r} was taken as a label in column {column!r}, though it is also the code of "
+                f"{coded[key(named)]!r}: name values by their labels",
+                stacklevel=1,
+            )
+        return named
 
 
-def _names(row: list[Any]) -> list[str]:
-    return list(map(as_label, row))
+def refuse_uncalculated(cells: pd.DataFrame) -> None:
+    """Raise ValueError if one of these cells is a formula with no value."""
+    for name, column in cells.items():
+        if column.dtype.kind == "O" and (blank := column.isin([UNCALCULATED])).any():
+            raise ValueError(
+                f"row {blank.idxmax()}, column {name!r} is a formula that was never calculated: open the "
+                "workbook in a spreadsheet, recalculate it and save it, or type the value in"
+            )
 
 
-def _is_wide(row: list[str], rows: list[list[str]]) -> bool:
-    """Whether a row fills more of the columns than a title does."""
-    return 2 * sum(map(bool, row)) > max(sum(map(bool, other)) for other in rows)
+def _read_arms(
+    path: object, arms: ArmColumns, sheet: str | None, encoding: str | None, decimal: str | None
+) -> tuple[pd.DataFrame, Layout]:
+    tests: Needs = dict.fromkeys(arms.columns(), bool)
+    tests |= {arms.group: _is(arms.reference), arms.events: _is_count, arms.total: _is_count}
+    source = _Source(path, sheet, encoding, _all_of(tests))
+    *_, group, events, total = names = [column_named(source.frame, name) for name in arms.columns()]
+    refuse_uncalculated(source.frame[names])
+    named = {role: source.label(group, getattr(arms, role)) for role in ("reference", "compare")}
+    frame, groups = pair_arms(source.parsed([events, total], decimal), replace(arms, **named))
+    return frame, Layout(TOTALS, TOTALS, groups)
 
 
-def _first_rows(
-    tops: dict[str, list[list[str]]], test: Callable[[list[str], list[list[str]]], object]
-) -> dict[str, int]:
-    found = {
-        name: next((i for i, row in enumerate(rows) if test(row, rows)), -1) for name, rows in tops.items()
-    }
-    return {name: start for name, start in found.items() if start >= 0}
+def _records(
+    path: object,
+    options: dict[str, Any],
+    strata: list[Hashable],
+    sheet: str | None,
+    encoding: str | None,
+    decimal: str | None,
+) -> tuple[pd.DataFrame, Coding]:
+    coding = _complete(Coding, options, "a row a patient")
+    tests: Needs = dict.fromkeys([*coding.columns().values(), *strata], bool)
+    tests |= {coding.group: _is(coding.reference), coding.outcome: _is(coding.event)}
+    source = _Source(path, sheet, encoding, _all_of(tests))
+    names = {wanted: column_named(source.frame, wanted) for wanted in tests}
+    refuse_uncalculated(source.frame[list(names.values())])
+    frame = source.parsed([names[coding.count]] if coding.count in names else [], decimal)
+
+    group, outcome = names[coding.group], names[coding.outcome]
+    named = {role: source.label(group, getattr(coding, role)) for role in ("reference", "compare")}
+    # In a file, NA is no name, unless the user says that it is one.
+    for wanted in names.keys() - {coding.outcome, coding.count}:
+        labels = frame[names[wanted]]
+        gaps = [
+            x for x in labels.unique() if isinstance(x, str) and is_missing(x) and x not in named.values()
+        ]
+        frame[names[wanted]] = labels.mask(labels.isin(gaps))
+    for role in "event", "non_event", "unknown":
+        named[role] = [source.label(outcome, value) for value in several(getattr(coding, role))]
+    return frame, replace(coding, **named)
 
 
-def _below(sheet: Sheet, start: int) -> pd.DataFrame:
-    """Return the rows under a header, less blank rows and columns that have neither name nor data."""
-    header = _names(sheet.rows[start])
-    width = len(header)
-    named = max(place for place, name in enumerate(header, 1) if name)
-    numbers, rows = [], []
-    for number, row in enumerate(sheet.rows[start + 1 :], start + 2):
-        if len(row) != width:
-            # The cells have shifted, so any counts read from this row would be the wrong ones.
-            if len(row) > width and any(_names(row[named:])):
-                raise ValueError(
-                    f"row {number} has {len(row)} cells, but the header has {width}: "
-                    f"name every column, and put quotes around a cell that contains {sheet.delimiter!r}"
-                )
-            row = (row + [""] * width)[:width]
-        if any(map(as_label, row)):
-            numbers.append(number)
-            rows.append(row)
-    if not rows:
-        raise ValueError(f"there are no rows below the header {listing(header)}: give a file with data")
-    frame = pd.DataFrame(rows, index=numbers, dtype=object)
-    kept = [place for place, name in enumerate(header) if name or any(_names(frame[place].tolist()))]
-    return frame[kept].set_axis([header[place] or f"column {place + 1}" for place in kept], axis="columns")
+def _complete(kind: type[Options], options: dict[str, Any], shape: str) -> Options:
+    known = {each.name: each.default is MISSING for each in fields(kind)}
+    if unknown := [name for name in options if name not in known]:
+        raise TypeError(f"{unknown[0]!r} is not an option for {shape}: those are {', '.join(known)}")
+    if absent := [name for name, needed in known.items() if needed and options.get(name) is None]:
+        raise ValueError(
+            f"{shape} needs {' and '.join('--' + name for name in absent)} too: nothing is guessed"
+        )
+    return kind(**options)
+
+
+def _all_of(tests: Needs) -> Callable[[list[str]], Needs]:
+    return lambda header: tests if all(matches(header, name) for name in tests) else {}
+
+
+def _is(values: object) -> Callable[[str], bool]:
+    keys = set(map(key, several(values)))
+    return lambda cell: key(cell) in keys
+
+
+def _is_count(cell: str) -> object:
+    return readings(cell) or halves(cell)

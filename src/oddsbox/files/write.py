@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..data.frames import distinct, with_index
 from .atomic import atomic_path
-from .read import distinct
-from .sheets import require_pyarrow, with_index
+from .datasets import require_pyarrow
 
 FORMATS = ("csv", "json", "xlsx", "parquet")
 

@@ -8,8 +8,8 @@ import pandas as pd
 from ..analysis.batch import ADDED_COLUMNS, analyze_many
 from ..api.tables import TableAnalysis as Analysis
 from ..api.tables import analyze
+from ..data.frames import distinct
 from ..data.table import Table
-from ..files.read import distinct
 from ..posterior.measures import Measure
 from ..priors.base import PriorSet
 from ..report import sentences

@@ -1,0 +1,70 @@
+"""From a table of counts with labels down its side and along its top, to a row a cell."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from ..numerics.arrays import Mask
+from .cells import IS_MISSING, key, numbers
+from .frames import plain_name
+from .records import Coding, several
+
+# The names of margins, as `plain_name` gives them. A group's size goes by more than an outcome's total.
+_TOTAL = r"(grand|row|col|column)?(totals?|sum|all|overall)(n|\(n\)|patients)?:?|n|totale|totaal|gesamt|summe"
+_SIZE = r"(n|no|number|sample)?(of)?(size|atrisk|patients|participants|subjects|(randomi|analy)[sz]ed)"
+_SHARE = re.compile(r"%|percent|\b(risk|rate|proportion)\b(?<!at risk)", re.IGNORECASE)
+
+
+def melt_crosstab(cells: pd.DataFrame, coding: Coding) -> pd.DataFrame:
+    """Return the columns `group`, `outcome` and `count` of a crosstab that has a row a group.
+
+    Its margins are checked and dropped. Events beside their totals alone are a crosstab too.
+    """
+    events = set(map(key, several(coding.event)))
+    named = events | set(map(key, [*several(coding.non_event), coding.reference, coding.compare]))
+    cells = cells[[name for name in cells if key(name) in named or not _SHARE.search(str(name))]]
+    below = _margins(cells.index, named, _TOTAL)
+    beside = _margins(cells.columns, named, f"{_TOTAL}|{_SIZE}")
+
+    counts = pd.DataFrame(np.nan, cells.index, cells.columns)
+    for margin, (name, column) in zip(beside, cells.items(), strict=True):
+        counts[name], faults = numbers(column)
+        for rows, reason in faults:
+            if (wrong := rows & ~((below | margin) & (reason == IS_MISSING))).any():
+                raise ValueError(f"the count of {cells.index[wrong.argmax()]!r} and {name!r} {reason}")
+
+    _check(counts.loc[~below].T, counts.loc[below].T)
+    inner, totals = counts.loc[~below, ~beside], counts.loc[~below, beside]
+    if totals.shape[1] == 1 and set(map(key, inner.columns)) <= events:
+        rest = totals.iloc[:, 0] - inner.sum(axis=1)
+        if not (rest >= 0).all():
+            raise ValueError(
+                f"the total of {(rest >= 0).idxmin()!r} is missing, or below its events: mend it"
+            )
+        inner = inner.assign(**{"no event": rest})
+    _check(inner, totals)
+    return inner.rename_axis("group").reset_index().melt("group", var_name="outcome", value_name="count")
+
+
+def _margins(labels: "pd.Index[str]", named: set[str], pattern: str) -> Mask:
+    plain = labels.map(plain_name)
+    # Beside "Y", "N" means no.
+    lettered = sum(len(name) == 1 and name.isalpha() for name in plain) > 1
+    return np.array(
+        [
+            bool(re.fullmatch(pattern, name)) and key(label) not in named and not (lettered and name == "n")
+            for label, name in zip(labels, plain, strict=True)
+        ]
+    )
+
+
+def _check(parts: pd.DataFrame, totals: pd.DataFrame) -> None:
+    sums = parts.sum(axis=1, skipna=False)
+    for _, given in totals.items():
+        if (wrong := (given - sums).abs() > 1e-9 * sums).any():
+            line = int(wrong.argmax())
+            raise ValueError(
+                f"the total of {sums.index[line]!r} is given as {given.iloc[line]:.15g}, but its counts "
+                f"add up to {sums.iloc[line]:.15g}: mend the count or the total"
+            )

@@ -1,0 +1,140 @@
+"""Finding a crosstab in a sheet, by the reference group and the event that the user named."""
+
+import warnings
+from collections.abc import Hashable, Iterator
+from itertools import pairwise
+from typing import Any
+
+import pandas as pd
+
+from ..data.cells import as_label, key
+from ..data.crosstab import melt_crosstab
+from ..data.frames import listing, with_index
+from ..data.records import Coding, several, tabulate
+from ..data.table import Table
+from ..data.typed import readings
+from .datasets import Dataset
+from .decimals import parse_counts
+from .excel import UNCALCULATED
+from .header import HEADER_WITHIN, labels
+from .read import refuse_uncalculated
+from .sheets import Sheet
+from .sources import EMPTY, FILLED, FITS, load
+
+Grid = list[list[Any]]
+
+
+def read_crosstab(
+    path: object,
+    *,
+    reference: Hashable,
+    event: Any,
+    sheet: str | None = None,
+    encoding: str | None = None,
+    decimal: str | None = None,
+    **coding: Any,
+) -> Table:
+    """Read a table of counts that has the groups along one edge and the outcomes along the other.
+
+    Its margins, if it has any, are checked against the counts.
+
+    Parameters
+    ----------
+    path, sheet, encoding, decimal
+        As in `read_tables`.
+    reference, event, compare, non_event, unknown
+        As in `Table.from_records`.
+    """
+    named = Coding(
+        group="group", outcome="outcome", count="count", reference=reference, event=event, **coding
+    )
+    [first, *_] = several(event) or [""]
+
+    def rating(sheet: Sheet) -> int:
+        grid = _grid(sheet)
+        fits = any(_corners(grid, reference, first)) or any(_corners(grid, first, reference))
+        return FITS if fits else FILLED if any(any(labels(row)) for row in grid) else EMPTY
+
+    found = load(path, sheet, encoding, rating)
+    if isinstance(found, Dataset):
+        frame = with_index(found.frame)
+        found = Sheet([list(frame.columns), *frame.to_numpy(dtype=object).tolist()], ",")
+    grid = _grid(found)
+    upright, turned = list(_corners(grid, reference, first)), list(_corners(grid, first, reference))
+    if len(corners := upright or turned) != 1:
+        raise ValueError(_not_found(grid, reference, first, len(corners)))
+    if upright and turned:
+        warnings.warn(
+            "both edges of the crosstab have these labels, so its rows were taken as the groups", stacklevel=1
+        )
+
+    cells = _block(grid, *corners[0])
+    refuse_uncalculated(cells)
+    counts = parse_counts(cells, decimal, found.delimiter == ",")
+    return tabulate(melt_crosstab(counts if upright else counts.T, named), named)
+
+
+def _grid(sheet: Sheet) -> Grid:
+    """Return a sheet's top rows at one width. R leaves out the corner above the rows' names."""
+    rows = [list(row) for row in sheet.rows[:HEADER_WITHIN]]
+    for upper, lower in pairwise(rows):
+        if len(lower) == len(upper) + 1 > 2 and as_label(upper[0]) and as_label(lower[-1]):
+            upper.insert(0, "")
+            break
+    width = max(map(len, rows), default=0)
+    return [row + [""] * (width - len(row)) for row in rows]
+
+
+def _corners(grid: Grid, side: object, top: object) -> Iterator[tuple[int, int]]:
+    """Yield the header's row and the labels' column of each table that has a count at these two labels."""
+    keys = [list(map(key, row)) for row in grid]
+    for header, names in enumerate(keys):
+        if key(top) not in names[1:]:
+            continue
+        column = names.index(key(top), 1)
+        for row in range(header + 1, len(grid)):
+            if key(side) in keys[row][:column] and _is_count(grid[row][column]):
+                left = keys[row].index(key(side))
+                # A count may look like a code such as 1, but has another above it.
+                if header == 0 or not _is_count(grid[header - 1][column]):
+                    yield header, left
+                break
+
+
+def _block(grid: Grid, header: int, left: int) -> pd.DataFrame:
+    """Return the counts under a header, down to the first row of notes."""
+    places = list(range(left + 1, len(grid[header])))
+    rows: Grid = []
+    for row in grid[header + 1 :]:
+        if any(_is_count(row[place]) for place in places):
+            rows.append(row)
+        elif rows and any(labels(row)):
+            break
+    places = [place for place in places if any(_is_count(row[place]) for row in rows)]
+    # A margin's heading may be merged with the cell above it, or be left out.
+    names = [as_label(grid[header][place]) or "Total" for place in places]
+    sides = [as_label(row[left]) or "Total" for row in rows]
+    for edge in names, sides:
+        if len(set(edge)) < len(edge):
+            raise ValueError(
+                f"the crosstab's labels {listing(edge)} repeat or are blank: keep one row for each group and "
+                "one column for each outcome. For a row a patient, give --group and --outcome"
+            )
+    return pd.DataFrame([[row[place] for place in places] for row in rows], sides, names, dtype=object)
+
+
+def _is_count(cell: object) -> bool:
+    return bool(readings(as_label(cell))) or cell == UNCALCULATED
+
+
+def _not_found(grid: Grid, reference: object, event: object, fits: int) -> str:
+    if fits:
+        return (
+            f"{fits} crosstabs have the labels {reference!r} and {event!r}: keep one or, for a row a patient, "
+            "give --group and --outcome"
+        )
+    words = dict.fromkeys(label for row in grid for label in labels(row) if label and not _is_count(label))
+    return (
+        f"--data needs --group and --outcome, unless the file is a crosstab, and it has no count "
+        f"where the group {reference!r} meets {event!r}. Its labels are {listing(words, 20)}"
+    )
