@@ -1,22 +1,35 @@
 """The folder that `--out` names."""
 
+from collections.abc import Collection, Iterable
 from pathlib import Path
+from typing import Annotated
+
+import typer
 
 from .terminal import say
 
+Overwrite = Annotated[
+    bool, typer.Option("--overwrite", help="Let --out replace files that are not ours, or were edited.")
+]
 
-def check_folder(out: Path | None) -> None:
-    """Fail now, not after the work, if the folder cannot be written."""
+
+def check_folder(
+    out: Path | None,
+    names: Collection[str] = ("report.html",),
+    inputs: Iterable[str | Path | None] = (),
+    overwrite: bool = False,
+) -> None:
+    """Fail now, not after the work, if a report's files cannot be written, or would replace the user's."""
     if out is None:
         return
-    from ..files import check_writable
+    from ..files import folder
 
     if names_a_table(out):
         raise ValueError(
             f"--out is a folder here, but {out} looks like a file. Name a folder, or use --format and "
             "redirect the output."
         )
-    check_writable(out / "report.html")
+    folder.check_folder(out, names, list(filter(None, inputs)), overwrite=overwrite)
 
 
 def names_a_table(out: Path) -> bool:

@@ -94,9 +94,10 @@ def table_from(
 
 def table_in(records: Records, event: Texts, reading: Reading) -> "Table":
     """The table of the patients, cell counts or crosstab that --data names."""
+    from ..data.records import Coding
     from ..files import read_crosstab, read_records
 
-    if given(records).keys() & {"group", "outcome", "count", "subject"} or not (event and records.reference):
+    if given(records).keys() & set(Coding.COLUMNS) or not (event and records.reference):
         return _announced(read_records(records.data, **_options(records, event, reading)), records)
     options = given(records) | given(reading)
     return _announced(read_crosstab(options.pop("data"), event=event, **options), records)

@@ -1,19 +1,22 @@
 """Results to standard output, messages to standard error, and failures as exit statuses."""
 
+import errno
 import io
 import logging
 import os
 import sys
+import traceback
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import typer
 
 from ..errors import ConvergenceError
 
-# The last two are what a shell reports for a program that SIGINT or SIGPIPE has ended.
-DISAGREED, BAD_INPUT, UNCONVERGED, INTERRUPTED, CLOSED_PIPE = 1, 2, 3, 130, 141
+DISAGREED, BAD_INPUT, UNCONVERGED = 1, 2, 3
+# The first is from sysexits.h. A shell reports the others for a program that SIGINT or SIGPIPE has ended.
+OUR_FAULT, INTERRUPTED, CLOSED_PIPE = 70, 130, 141
 
 
 def tolerate_any_encoding() -> None:
@@ -58,7 +61,7 @@ def progress_bar() -> Iterator[Callable[[int, int], None] | None]:
 
 @contextmanager
 def clean_exits() -> Iterator[None]:
-    """End every expected failure with one message and its status, and no traceback."""
+    """End every expected failure with one message and its status. Python's own, 1, is kept for --verify."""
     try:
         with warnings.catch_warnings(), _notes_shown():
             warnings.showwarning = lambda message, *_, **__: say(f"Warning: {message}")
@@ -67,15 +70,32 @@ def clean_exits() -> Iterator[None]:
         say("Interrupted.")
         raise typer.Exit(INTERRUPTED) from None
     except BrokenPipeError:
-        # The reader has had enough, as `head` has. Python's last flush must not fail too.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _abandon_output()  # the reader has had enough, as `head` has
         raise typer.Exit(CLOSED_PIPE) from None
     except ConvergenceError as error:
         say(f"Error: {error}")
         raise typer.Exit(UNCONVERGED) from None
     except (ValueError, TypeError, OSError) as error:
         say(f"Error: {error}".partition("; in Python, ")[0])
+        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EFBIG) and not error.filename:
+            _abandon_output()
         raise typer.Exit(BAD_INPUT) from None
+    except MemoryError:
+        say("Error: there is not enough memory for this input: split it, or use a machine with more.")
+        raise typer.Exit(BAD_INPUT) from None
+    except typer.Exit:
+        raise
+    except Exception:
+        say(
+            f"{traceback.format_exc()}Error: this is a fault in oddsbox. Please report it, with the text above."
+        )
+        raise typer.Exit(OUR_FAULT) from None
+
+
+def _abandon_output() -> None:
+    """Keep Python's last flush from failing as the write before it did."""
+    with suppress(io.UnsupportedOperation):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 @contextmanager

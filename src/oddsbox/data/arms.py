@@ -11,7 +11,7 @@ from .cells import Levels
 from .columns import TOTALS
 from .frames import column_named, distinct, listing
 from .groups import FIRST, NO_GROUP, SECOND, sides
-from .records import several
+from .records import check_values, several
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,6 +24,9 @@ class ArmColumns:
     events: Hashable
     total: Hashable
     compare: Hashable | None = None
+
+    def __post_init__(self) -> None:
+        check_values(self, lists=["study"])
 
     def columns(self) -> list[Hashable]:
         """The columns that are named, with the counts last."""

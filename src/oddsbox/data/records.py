@@ -1,8 +1,8 @@
 """From records, a row a patient or a row a cell, to the counts of a table or of one table a stratum."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Collection, Hashable, Iterable
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -24,6 +24,8 @@ _DOUBTFUL_WORDS = frozenset({"?", "-", "unknown", "unk", "missing", "nk", "nr", 
 class Coding:
     """How records are to be read. Its fields are the options of `Table.from_records`."""
 
+    COLUMNS: ClassVar = ("group", "outcome", "count", "subject")
+
     group: Hashable
     outcome: Hashable
     event: Any
@@ -34,9 +36,12 @@ class Coding:
     count: Hashable | None = None
     subject: Hashable | None = None
 
+    def __post_init__(self) -> None:
+        check_values(self, lists=("event", "non_event", "unknown"))
+
     def columns(self) -> dict[str, Hashable]:
         """The columns that are named, by their roles."""
-        roles = {role: getattr(self, role) for role in ("group", "outcome", "count", "subject")}
+        roles = {role: getattr(self, role) for role in self.COLUMNS}
         return {role: name for role, name in roles.items() if name not in (None, "")}
 
 
@@ -68,6 +73,16 @@ def several(values: Any) -> list[Hashable]:
     if values is None:
         return []
     return list(values) if isinstance(values, Iterable) and not isinstance(values, str) else [values]
+
+
+def check_values(options: object, lists: Collection[str]) -> None:
+    """Refuse an option that is not one name or value or, if it is among `lists`, several."""
+    for name, given in vars(options).items():
+        values = several(given) if name in lists and not isinstance(given, dict) else [given]
+        if not all(isinstance(value, Hashable) for value in values):
+            raise TypeError(
+                f"{name} must be one name or value{', or a list' * (name in lists)}; got {given!r}"
+            )
 
 
 def _count(frame: pd.DataFrame, coding: Coding, strata: Hashable | None) -> tuple[list[str], Floats, Table]:

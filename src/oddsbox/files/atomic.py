@@ -1,5 +1,6 @@
 """Writing a file whole or not at all."""
 
+import errno
 import os
 import shutil
 from collections.abc import Iterable, Iterator
@@ -54,17 +55,27 @@ def is_among(path: Path, files: Iterable[str | Path]) -> bool:
     return False
 
 
+def is_read_only(path: Path) -> bool:
+    """Whether a file is marked so. A rename would replace it all the same, and so would the superuser."""
+    return path.exists() and not (path.stat().st_mode & 0o222 and os.access(path, os.W_OK))
+
+
 @contextmanager
 def _scratch(path: str | Path) -> Iterator[tuple[Path, Path]]:
     try:
-        target = Path(path).resolve()  # write through a link, not over it
+        target = Path(os.path.realpath(path))  # write through a link, not over it
+        with suppress(FileNotFoundError):
+            target.stat()  # raises for a loop of links, which `exists` would hide
         if target.exists() and not target.is_file():
             raise ValueError(f"cannot write {path}, which is a folder or a device: give the name of a file")
+        if is_read_only(target):
+            raise ValueError(f"cannot write {path}, which is read-only: choose another place")
         target.parent.mkdir(parents=True, exist_ok=True)
         # Beside the target, because a rename is atomic only within one file system.
         with TemporaryDirectory(prefix=".oddsbox-", dir=target.parent) as folder:
             yield Path(folder, target.name), target
     except OSError as error:
-        blocked = isinstance(error, FileExistsError | NotADirectoryError)
-        cause = "a file is where its folder should be" if blocked else error.strerror or error
+        causes = dict.fromkeys([errno.EEXIST, errno.ENOTDIR], "a file is where its folder should be")
+        causes[errno.ELOOP] = "its symbolic links form a loop"
+        cause = causes.get(error.errno or 0, error.strerror or error)
         raise ValueError(f"cannot write {path} ({cause}): choose a folder that you can write to") from error

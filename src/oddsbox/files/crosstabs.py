@@ -130,11 +130,11 @@ def _is_count(cell: object) -> bool:
 def _not_found(grid: Grid, reference: object, event: object, fits: int) -> str:
     if fits:
         return (
-            f"{fits} crosstabs have the labels {reference!r} and {event!r}: keep one or, for a row a patient, "
+            f"{fits} crosstabs have {reference!r} and {event!r}: keep one or, for a row a patient, "
             "give --group and --outcome"
         )
     words = dict.fromkeys(label for row in grid for label in labels(row) if label and not _is_count(label))
     return (
-        f"--data needs --group and --outcome, unless the file is a crosstab, and it has no count "
+        "--data needs --group and --outcome, unless the file is a crosstab, and it has no count "
         f"where the group {reference!r} meets {event!r}. Its labels are {listing(words, 20)}"
     )

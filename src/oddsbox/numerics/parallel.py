@@ -39,6 +39,8 @@ def map_blocks(
     if done < len(blocks):
         # The block travels inside its task. Dask would scatter an argument to one worker, and lose it if
         # that worker died.
-        yield from Parallel(n_jobs=n_jobs, return_as="generator")(
-            delayed(partial(work, block))() for block in blocks[done:]
+        tasks = (delayed(partial(work, block))() for block in blocks[done:])
+        # The multiprocessing backend can only return every result at once.
+        yield from Parallel(n_jobs, return_as="generator" if backend.supports_return_generator else "list")(
+            tasks
         )

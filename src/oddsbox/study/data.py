@@ -1,17 +1,23 @@
-"""The three ways in which a plan gives its data."""
+"""The ways in which a plan gives its data."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping
+from dataclasses import MISSING, dataclass, fields, replace
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
+from ..data.arms import ArmColumns
 from ..data.columns import Layout
+from ..data.records import Coding
 from ..data.table import Table, as_table
-from ..files import read_records, read_tables
+from ..files import read_crosstab, read_records, read_strata, read_tables
 from .keys import checked
 
-_READING = {"file": str, "sheet": str, "encoding": str}
+_READING = {"file": str, "sheet": str, "encoding": str, "decimal": str}
+_CODING, _ARMS = ({each.name: object for each in fields(kind)} for kind in (Coding, ArmColumns))
+_NEEDED = [each.name for each in fields(Coding) if each.default is MISSING]
+_CROSSTAB = {key: object for key in _CODING if key not in Coding.COLUMNS}
 
 
 @dataclass(frozen=True)
@@ -24,6 +30,9 @@ class Tables:
 
 
 def _table(given: object, folder: Path) -> Table:
+    if isinstance(given, dict) and "file" in given:
+        path, keys, labels = _file(given, folder, _CROSSTAB, ["reference", "event"])
+        return _relabelled(read_crosstab(path, **keys), labels)
     keys = checked(given, {"events": list, "totals": list, "counts": list, "groups": list, "event": str})
     labels = {key: keys[key] for key in ("groups", "event") if key in keys}
     numbers = keys.keys() - labels.keys()
@@ -38,21 +47,36 @@ def _table(given: object, folder: Path) -> Table:
 
 
 def _tables(given: object, folder: Path) -> Tables:
-    keys = dict(checked(given, _READING | {"columns": dict, "decimal": str}, ["file"]))
+    keys = dict(checked(given, _READING | {"columns": dict} | _ARMS, ["file"]))
     path = located(folder, keys.pop("file"))
     return Tables(*read_tables(path, **keys), path.name)
 
 
 def _patients(given: object, folder: Path) -> Table:
-    roles = {"group": str, "outcome": str, "event": object, "reference": object}
-    keys = dict(checked(given, _READING | roles | {"labels": dict}, ["file", *roles]))
+    path, keys, labels = _file(given, folder, _CODING, _NEEDED)
+    return _relabelled(read_records(path, **keys), labels, keys["outcome"])
+
+
+def strata(given: object, folder: Path) -> tuple[pd.DataFrame, Table]:
+    """The keys of [patients] with `strata`: a table for each stratum, and their sum, which has the labels."""
+    path, keys, labels = _file(given, folder, _CODING | {"strata": str}, [*_NEEDED, "strata"])
+    tables, total = read_strata(path, **keys)
+    return tables, _relabelled(total, labels, keys["outcome"])
+
+
+def _file(
+    given: object, folder: Path, allowed: Mapping[str, type], required: list[str]
+) -> tuple[Path, dict[str, Any], object]:
+    keys = dict(checked(given, {**_READING, **allowed, "labels": dict}, ["file", *required]))
     path, labels = located(folder, keys.pop("file")), keys.pop("labels", {})
-    keys |= {role: str(keys[role]) for role in roles}  # a file's cells are compared as text
-    table = read_records(path, **keys)
+    return path, keys, labels
+
+
+def _relabelled(table: Table, given: object, outcome: str | None = None) -> Table:
     # Labels go by value, not by position, so that they cannot swap the groups.
-    checked(labels, dict.fromkeys([*table.groups, table.event], str))
+    labels = checked(given, dict.fromkeys([*table.groups, table.event], str))
     first, second = (labels.get(group, group) for group in table.groups)
-    event = labels.get(table.event, f"{keys['outcome']} = {table.event}")
+    event = labels.get(table.event, f"{outcome} = {table.event}" if outcome else table.event)
     return replace(table, groups=(first, second), event=event)
 
 
