@@ -86,9 +86,7 @@ def clean_exits() -> Iterator[None]:
     except typer.Exit:
         raise
     except Exception:
-        say(
-            f"{traceback.format_exc()}Error: this is a fault in oddsbox. Please report it, with the text above."
-        )
+        say(f"{traceback.format_exc()}Error: this is a fault in oddsbox: please report the text above.")
         raise typer.Exit(OUR_FAULT) from None
 
 

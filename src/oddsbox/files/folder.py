@@ -1,8 +1,10 @@
 """Writing one run's files to a folder, in place of the last run's and of nothing else."""
 
 import warnings
+import zipfile
+import zlib
 from collections.abc import Collection, Mapping, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from fnmatch import fnmatch
 from hashlib import file_digest, sha256
 from pathlib import Path
@@ -13,6 +15,7 @@ from .atomic import atomic_path, check_writable, is_among, is_read_only
 # The checksums of the last run's files, by which the next run tells them from the user's.
 RECORD = ".oddsbox.sha256"
 OVERWRITE = "choose another place, or give --overwrite; in Python, overwrite=True"
+_OUR_COLUMN = b"p_greater_lower"
 
 Inputs = Sequence[str | Path]
 
@@ -41,6 +44,17 @@ def check_folder(
         raise ValueError(f"writing to {folder} would replace {listed(lost)}: {OVERWRITE}")
 
 
+def check_results_file(path: Path, inputs: Inputs = (), *, overwrite: bool = False) -> None:
+    """Raise ValueError if results could not be written to this one file, or it holds anything else."""
+    check_writable(path, inputs)
+    if overwrite or not path.exists() or not path.stat().st_size:
+        return
+    if path in _recorded(path.parent):
+        check_folder(path.parent, [path.name], inputs)
+    elif not _holds_results(path):
+        raise ValueError(f"writing {path} would replace a file that is not our results: {OVERWRITE}")
+
+
 def write_folder(
     folder: Path, files: Mapping[str, bytes], inputs: Inputs = (), *, overwrite: bool = False
 ) -> list[Path]:
@@ -59,6 +73,15 @@ def write_folder(
         else:
             path.unlink()
     return [folder / name for name in files]
+
+
+def _holds_results(path: Path) -> bool:
+    """Whether a file, or the top of some part of a workbook, has the name of a column that only we write."""
+    if not zipfile.is_zipfile(path):
+        return _OUR_COLUMN in path.read_bytes()
+    with suppress(zipfile.BadZipFile, zlib.error, RuntimeError), zipfile.ZipFile(path) as book:
+        return any(_OUR_COLUMN in book.open(part).read(1_000_000) for part in book.namelist())
+    return False
 
 
 def _digest(path: Path) -> str:

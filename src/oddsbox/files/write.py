@@ -5,14 +5,16 @@ import io
 import json
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ..data.frames import distinct, with_index
+from ..data.frames import distinct, listing, with_index
 from .atomic import atomic_path
 from .datasets import require_pyarrow
 
@@ -20,7 +22,7 @@ FORMATS = ("csv", "json", "xlsx", "parquet")
 
 # What a spreadsheet would evaluate. A signed number is not a formula.
 _FORMULA = re.compile(r"(?![+-](?:\d+[.,]?\d*|[.,]\d+)(?:[eE][+-]?\d+)?\Z)(?:\s*[=+@-]|\t)")
-_SHEET_ROWS, _SHEET_COLUMNS = 1_048_575, 16_384
+_SHEET_ROWS, _SHEET_COLUMNS, _CELL_CHARACTERS = 1_048_575, 16_384, 32_767
 
 Value = str | float | None
 
@@ -89,16 +91,42 @@ def _json(frame: pd.DataFrame) -> str:
     return "[" + ",".join("\n" + encode(dict(zip(names, row, strict=True))) for row in rows) + "\n]\n"
 
 
-def _xlsx(frame: pd.DataFrame) -> bytes:
-    import xlsxwriter
-
+def check_fits_sheet(frame: pd.DataFrame) -> None:
+    """Raise ValueError if a worksheet could not hold all of a frame. Its writer would cut it short."""
     if len(frame) > _SHEET_ROWS or frame.shape[1] > _SHEET_COLUMNS:
         raise ValueError(
             f"a worksheet holds at most {_SHEET_ROWS:,} rows and {_SHEET_COLUMNS:,} columns: "
             "write CSV or Parquet"
         )
-    data = io.BytesIO()
-    with xlsxwriter.Workbook(data, {"constant_memory": True}) as book:
+    for name, column in frame.items():
+        texts = [name, *(column.tolist() if column.dtype.kind == "O" else [])]
+        if (longest := max(map(len, map(str, texts)))) > _CELL_CHARACTERS:
+            raise ValueError(
+                f"column {listing([name])} has a label of {longest:,} characters, but a worksheet's cell "
+                f"holds at most {_CELL_CHARACTERS:,}: shorten it, or write CSV or Parquet"
+            )
+
+
+@contextmanager
+def new_workbook(data: io.BytesIO) -> Iterator[Any]:
+    """Yield a workbook that keeps its rows in temporary files, and ends up in `data`."""
+    import xlsxwriter
+
+    try:
+        with TemporaryDirectory() as scratch:
+            book = xlsxwriter.Workbook(data, {"constant_memory": True, "tmpdir": scratch})
+            yield book
+            book.close()
+    except (xlsxwriter.exceptions.XlsxFileError, OSError) as error:
+        raise ValueError(
+            f"cannot write the workbook ({error}): make room in the temporary folder, which TMPDIR names, "
+            "or write CSV"
+        ) from None
+
+
+def _xlsx(frame: pd.DataFrame) -> bytes:
+    check_fits_sheet(frame)
+    with new_workbook(data := io.BytesIO()) as book:
         sheet = book.add_worksheet("oddsbox")
         sheet.freeze_panes(1, 0)
         # Typed calls, because write() would turn some strings into formulas or links.
