@@ -40,7 +40,7 @@ def whole(name: str, given: object, least: int, most: int) -> int:
 def probability(given: object) -> float:
     p = number("The probability", given)
     if not 0 <= p <= 1:
-        raise ValueError(f"The probability must be from 0 to 1; got {p:g}.{_percent_hint(p)}")
+        raise ValueError(f"The probability must be from 0 to 1; got {p:g}.{percent_hint(p)}")
     if 0 < p < LEAST_PROBABILITY:
         raise ValueError(f"The probability must be 0 or at least {LEAST_PROBABILITY:g}; got {p:g}.")
     return p
@@ -51,10 +51,10 @@ def tail_probabilities(level: object) -> tuple[float, float]:
     share = number("level", level)
     if not 0 < share <= 1 - 1e-12:
         raise ValueError(
-            f"level must be between 0 and 1, such as 0.95; got {share:.15g}.{_percent_hint(share)}"
+            f"level must be between 0 and 1, such as 0.95; got {share:.15g}.{percent_hint(share)}"
         )
     return (1 - share) / 2, (1 + share) / 2
 
 
-def _percent_hint(value: float) -> str:
+def percent_hint(value: float) -> str:
     return f" For {value:g}%, give {value / 100:g}." if 1 < value < 100 else ""

@@ -1,8 +1,10 @@
 """The analysis of one table."""
 
-from typing import TYPE_CHECKING
+from functools import cached_property
+from typing import TYPE_CHECKING, overload
 
-from ..analysis import one_table
+from ..analysis import incomplete, one_table
+from ..data.incomplete import Incomplete
 from ..data.table import Table, as_table
 from ..posterior.measures import as_measure
 from ..priors.union import Priors, as_priors
@@ -25,15 +27,29 @@ class TableAnalysis(Analysis, one_table.TableAnalysis):
         return context(self, self.criterion(level, threshold))
 
 
+class IncompleteAnalysis(Analysis, incomplete.IncompleteAnalysis):
+    @cached_property
+    def complete_case(self) -> TableAnalysis:
+        """The analysis that leaves out the patients whose outcomes are missing."""
+        return TableAnalysis(self.priors, self.measure, self.table)
+
+
+@overload
+def analyze(table: Incomplete, priors: Priors = None, measure: str = "or") -> IncompleteAnalysis: ...
+@overload
 def analyze(
     table: "Table | pd.DataFrame | ArrayLike", priors: Priors = None, measure: str = "or"
-) -> TableAnalysis:
+) -> TableAnalysis: ...
+def analyze(
+    table: "Table | Incomplete | pd.DataFrame | ArrayLike", priors: Priors = None, measure: str = "or"
+) -> TableAnalysis | IncompleteAnalysis:
     """Bound the posterior of an effect over a set of priors.
 
     Parameters
     ----------
     table
         A `Table`, or a 2×2 array or DataFrame: rows are groups, and the first column is the event.
+        With an `Incomplete`, the bounds are over its completions too.
     priors
         A set of priors, a single one, or a list or dict of them. The default is `Dirichlet(s=2)`.
     measure
@@ -48,4 +64,6 @@ def analyze(
     >>> ob.analyze(ob.Table(54, 68, 14, 51), ob.Kumaraswamy((0.5, 2), (0.5, 2))).mean()
     Bounds(2.71823 to 3.28524, by theorem)
     """
+    if isinstance(table, Incomplete):
+        return IncompleteAnalysis(as_priors(priors), as_measure(measure), table)
     return TableAnalysis(as_priors(priors), as_measure(measure), as_table(table))

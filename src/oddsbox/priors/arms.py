@@ -126,6 +126,9 @@ class Arms(JointSet):
         # Every measure rises in the first risk and falls in the second.
         return [Region.box(self.first.extreme_ranges(direction) + self.second.extreme_ranges(-direction))]
 
+    def rises_with_events(self, link: Link) -> bool:
+        return True  # the risks are independent
+
     def theorem(self, link: Link) -> str:
         return "each group's risk is ordered by its prior's shapes, so two opposite corners are extreme"
 

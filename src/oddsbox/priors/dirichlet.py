@@ -110,6 +110,9 @@ class Dirichlet(JointSet):
 
         return [Region(tuple(2 * points - 1 for points in strength.points), members)]
 
+    def rises_with_events(self, link: Link) -> bool:
+        return True  # the risks are independent
+
     def theorem(self, link: Link) -> str:
         if link is not LOGIT:
             return "the effect rises as prior weight moves onto the table's diagonal"

@@ -10,7 +10,7 @@ import numpy as np
 from ..data.table import Table
 from ..numerics.arrays import Floats
 from ..posterior.base import Model
-from ..posterior.links import Link
+from ..posterior.links import LOGIT, Link
 from ..posterior.questions import Question
 from .ranges import Range, Region, corners
 
@@ -99,6 +99,15 @@ class Family(ABC):
     def theorem(self, link: Link) -> str:
         """Why only the extreme regions need be tried, in words that can follow "because"."""
         return ""
+
+    def rises_with_events(self, link: Link) -> bool:
+        """Whether turning a non-event into an event is proved to raise every member's effect in stochastic
+        order if it is in the first group, and to lower it if it is in the second."""
+        return link is self.prior_link
+
+    def rises_at_fixed_total(self, link: Link) -> bool:
+        """Whether moving an event from the second group to the first is proved to raise it."""
+        return LOGIT in (link, self.prior_link) or self.rises_with_events(link)
 
     def check(self, values: Sequence[float]) -> None:
         """Refuse coordinates that a user gave, unless they are a member's."""

@@ -10,7 +10,7 @@ import numpy as np
 from ..numerics.arrays import Floats
 from ..posterior.base import Model
 from ..posterior.conjugate import ShapesModel
-from ..posterior.links import Link
+from ..posterior.links import LOGIT, Link
 from .base import in_words
 from .normal import FlatMargins
 from .ranges import Given, Range, Region, Value, checked, ends_of, interpolate
@@ -77,6 +77,13 @@ class NearIgnorance(FlatMargins):
 
     def extreme_regions(self, link: Link, direction: int) -> list[Region]:
         return [Region.box([self.ranges["tilt"].fixed(direction)])]
+
+    def rises_with_events(self, link: Link) -> bool:
+        # A clipped tilt carries events across the groups. With no events, even a one-sided set is vacuous.
+        return link is LOGIT and self.ranges["tilt"].low <= 0 <= self.ranges["tilt"].high
+
+    def rises_at_fixed_total(self, link: Link) -> bool:
+        return True
 
     def theorem(self, link: Link) -> str:
         return "every measure rises with the tilt, so its two ends are extreme"

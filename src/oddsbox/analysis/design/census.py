@@ -1,0 +1,38 @@
+"""The verdicts of tables that have no proved order, each judged by itself."""
+
+import numpy as np
+
+from ...numerics.batching import slices
+from .judge import Judge
+from .outcomes import Runs, Window
+
+MAX_TABLES, MAX_COSTLY_TABLES = 100_000, 4_000
+
+
+class Census:
+    """Answers as a `Walk` does, and likewise keeps what it has learnt."""
+
+    def __init__(self, judge: Judge) -> None:
+        self.judge = judge
+        self.limit = MAX_COSTLY_TABLES if judge.is_costly else MAX_TABLES
+        self._known: dict[tuple[int, int], int] = {}
+
+    def refuse_beyond_limit(self, tables: int) -> None:
+        if tables > self.limit:
+            raise ValueError(
+                f"Under this set, verdicts on the {self.judge.criterion.measure.label} at a margin have no "
+                f"proved order, so every likely table must be judged: {tables:,} here, and the limit is "
+                f"{self.limit:,}. State the margin as an odds ratio, plan a smaller trial, or use a set with "
+                "a prior for each group."
+            )
+
+    def runs(self, window: Window, claim: str | None = None) -> Runs:
+        self.refuse_beyond_limit(window.shape[0] * window.shape[1])
+        c, a = np.indices(window.shape).reshape(2, -1) + np.array([[window.c_low], [window.a_low]])
+        tables = list(zip(a.tolist(), c.tolist(), strict=True))
+        new = [table for table in tables if table not in self._known]
+        for part in slices(len(new), step := self.judge.tables_a_block):
+            lower, upper = self.judge.tails(*np.array(new[part]).T)
+            self._known.update(zip(new[part], self.judge.criterion.verdict_codes(lower, upper), strict=True))
+            self.judge.progress(min(part.start + step, len(new)), len(new))
+        return Runs.joined(c, a, np.array([self._known[table] for table in tables]), window)

@@ -1,0 +1,214 @@
+"""The size that a trial needs. Power is a sawtooth in the size, so there are two answers."""
+
+import math
+from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import logit, ndtri
+
+from ... import arguments
+from ...posterior.links import IDENTITY
+from ...priors.base import PriorSet
+from ..blocks import Progress
+from ..criterion import GREATER, LESS, VERDICTS, Criterion
+from .boundary import boundary_of
+from .census import Census
+from .judge import Judge
+from .null import NullCurve
+from .outcomes import Outcomes, Runs
+
+MAX_SIZE, MAX_COSTLY_SIZE = 100_000, 10_000
+# Sizes are checked up to this many times the answer, or the textbook's if that is greater.
+HORIZON = 4
+LADDER_RATIO = 1.25
+# Above this size, neighbours with nearly the same boundary vouch for the sizes between them.
+LARGE = 500
+
+
+@dataclass(frozen=True, repr=False)
+class SampleSize:
+    """The sizes of the first and second group that give a power.
+
+    Attributes
+    ----------
+    least, least_power
+        The least sizes that reach it, and their power.
+    stays, stays_power
+        The sizes from which it is never lost again, as far as `checked_to`, and their power.
+    claim
+        "greater" or "less": the verdict that is true at these risks.
+    """
+
+    least: tuple[int, int]
+    least_power: float
+    stays: tuple[int, int]
+    stays_power: float
+    checked_to: tuple[int, int]
+    claim: str
+    power: float
+
+    def __repr__(self) -> str:
+        least, stays = ("{:,} and {:,}".format(*sizes) for sizes in (self.least, self.stays))
+        return (
+            f'SampleSize(power {self.power:g} for "{self.claim}": first at {least}, and always from {stays})'
+        )
+
+
+class Trial(NamedTuple):
+    """One size's power, the chance of the tables at the edge of its claim, and that claim's runs."""
+
+    power: float
+    tooth: float
+    runs: Runs
+    outcomes: Outcomes
+
+
+def claim_at(criterion: Criterion, risks: tuple[float, float]) -> str | None:
+    """The verdict that is true at these risks; None if the effect is at the threshold."""
+    gap = risks[0] - NullCurve.of(criterion).first_risk(risks[1])
+    return None if abs(gap) <= 1e-12 * max(risks) else GREATER if gap > 0 else LESS
+
+
+class SizeSearch:
+    """Sizes are the second group's. The first has `allocation` times as many, rounded up."""
+
+    def __init__(
+        self,
+        priors: PriorSet,
+        criterion: Criterion,
+        risks: tuple[float, float],
+        power: object,
+        allocation: object,
+        progress: Progress | None = None,
+    ) -> None:
+        self.priors, self.criterion, self.risks, self.progress = priors, criterion, risks, progress
+        self.power, self.allocation = _power(power), _allocation(allocation)
+        if (claim := claim_at(criterion, risks)) is None:
+            raise ValueError(
+                f"At risks of {risks[0]:g} and {risks[1]:g} the {criterion.measure.label} is not beyond the "
+                f"threshold of {criterion.threshold:g}, so there is no true claim to have power for. Give "
+                "the risks that you hope for or, for non-inferiority, a margin as the threshold."
+            )
+        self.claim, self.judge = claim, Judge(priors, criterion, (1, 1))
+        self.largest = MAX_COSTLY_SIZE if self.judge.is_costly else MAX_SIZE
+        self.limit = int(self.largest / max(self.allocation, 1))
+        self.tail = 1e-3 * min(self.power, 1 - self.power)
+        self.trial = cache(self._trial)
+        self._tried = 0
+
+    def run(self) -> SampleSize:
+        textbook = self._textbook()
+        if isinstance(boundary := boundary_of(self.judge), Census):
+            # About this many sizes are tried, each with all its likely tables.
+            rows, columns = Outcomes(self.sizes(textbook), self.risks, self.tail).window.shape
+            boundary.refuse_beyond_limit(rows * columns * int(10 + 2 * math.sqrt(textbook)))
+        top, stays = 0, textbook
+        while top < min(HORIZON * stays, self.limit):
+            top = min(HORIZON * stays, self.limit)
+            if (stays := (self._first(_ladder(top)[::-1], reaching=False) or 0) + 1) > self.limit:
+                raise ValueError(
+                    f"No size up to {self.largest:,} a group reaches and keeps a power of {self.power:g}: "
+                    + "with {:,} and {:,} it is {:.3g}. ".format(*self.sizes(top), self.trial(top).power)
+                    + "Ask for less power, or state risks further from the threshold."
+                )
+        least = self._first([size for size in _ladder(top) if size < stays] + [stays], reaching=True) or stays
+        if self.progress:
+            self.progress(self._tried, self._tried)
+        return SampleSize(
+            self.sizes(least),
+            self._trial(least, exact=True).power,
+            self.sizes(stays),
+            self._trial(stays, exact=True).power,
+            self.sizes(top),
+            self.claim,
+            self.power,
+        )
+
+    def sizes(self, size: int) -> tuple[int, int]:
+        return math.ceil(round(self.allocation * size, 9)), size
+
+    def _first(self, ladder: list[int], reaching: bool) -> int | None:
+        """The first size along a ladder, or between its rungs, that reaches the power or that does not."""
+        ahead = ladder[::-1]
+        here = ahead.pop()
+        while (self.trial(here).power >= self.power) != reaching:
+            if not ahead:
+                return None
+            if abs(ahead[-1] - here) > 1 and not self._vouch(here, ahead[-1]):
+                ahead.append((here + ahead[-1]) // 2)
+            else:
+                here = ahead.pop()
+        return here
+
+    def _vouch(self, *sizes: int) -> bool:
+        """Whether two sizes are on one side of the power by more than the teeth between them can reach."""
+        one, other = map(self.trial, sizes)
+        gaps = one.power - self.power, other.power - self.power
+        if gaps[0] * gaps[1] <= 0:
+            return False
+        gap = min(map(abs, gaps))
+        return gap > max(one.tooth, other.tooth) or (min(sizes) > LARGE and gap > _disagreement(one, other))
+
+    def _trial(self, size: int, exact: bool = False) -> Trial:
+        sizes = self.sizes(size)
+        boundary = boundary_of(Judge(self.priors, self.criterion, sizes))
+        # Fewer tables will do unless the chance that they leave out could make the difference.
+        for outcomes in [Outcomes(sizes, self.risks, self.tail)] * (not exact) + [
+            Outcomes(sizes, self.risks)
+        ]:
+            runs = boundary.runs(outcomes.window, self.claim).only(self.claim)
+            power = float(runs.chances(outcomes)[VERDICTS.index(self.claim)])
+            if not self.power - 4 * self.tail < power < self.power:
+                break
+        edges, c = np.append(runs.start, runs.stop), np.tile(runs.c, 2)
+        inner = (edges > outcomes.window.a_low) & (edges <= outcomes.window.a_high)
+        tooth = max(outcomes.chance(c, edges + step, edges + step + 1)[inner].sum() for step in (-1, 0))
+        self._tried += 1
+        if self.progress:
+            self.progress(self._tried, self._tried + 10 + self._tried // 4)
+        return Trial(power, float(tooth) + 4 * self.tail * (power < self.power), runs, outcomes)
+
+    def _textbook(self) -> int:
+        """The size by the normal approximation with no prior, which only sets the scale of the search."""
+        measure, risks = self.criterion.measure, np.clip(self.risks, 1e-9, 1 - 1e-9)
+        on_null = float(np.clip(NullCurve.of(self.criterion).first_risk(self.risks[1]), 0, 1))
+        logits = logit(np.clip([(risks[0] + on_null) / 2, risks[1]], 1e-9, 1 - 1e-9))
+        # The second group's noise, as it shows in the first risk that would put the effect at the threshold.
+        slopes = np.exp(measure.link.log_slope(logits) - IDENTITY.log_slope(logits))
+        variances = risks * (1 - risks) * [1 / self.allocation, min(slopes[1] / slopes[0], 1e3) ** 2]
+        score = max(ndtri(self.criterion.ends[1]) + ndtri(self.power), 1)
+        gap = max(abs(self.risks[0] - on_null), 1e-9)
+        return int(np.clip(score**2 * variances.sum() / gap**2, 8, self.limit))
+
+
+def _ladder(top: int) -> list[int]:
+    rungs = np.ceil(LADDER_RATIO ** np.arange(math.log(top, LADDER_RATIO))).astype(int)
+    return sorted({*rungs.tolist(), top})
+
+
+def _disagreement(one: Trial, other: Trial) -> float:
+    """The chance of the tables that make the claim at one size and not at the other."""
+    both = Runs(*map(np.append, one.runs, other.runs))
+    edges, c = np.append(both.start, both.stop), np.tile(both.c, 2)
+    order = np.lexsort((edges, c))
+    # Between an odd edge and the next, a table is in the runs of exactly one.
+    c, start, stop = c[order[::2]], edges[order[::2]], edges[order[1::2]]
+    return max(float(each.outcomes.chance(c, start, stop).sum()) for each in (one, other))
+
+
+def _power(given: object) -> float:
+    power = arguments.number("power", given)
+    if not 1e-6 <= power <= 1 - 1e-6:
+        hint = arguments.percent_hint(power)
+        raise ValueError(f"power must be between 0 and 1, such as 0.8; got {power:.15g}.{hint}")
+    return power
+
+
+def _allocation(given: object) -> float:
+    if not 0.01 <= (allocation := arguments.number("allocation", given)) <= 100:
+        raise ValueError(
+            f"allocation is the first group's size over the second's, from 0.01 to 100; got {allocation:g}."
+        )
+    return allocation

@@ -1,0 +1,85 @@
+"""The design of a trial."""
+
+from ..analysis.blocks import Progress
+from ..analysis.criterion import Criterion
+from ..analysis.design import plan
+from ..analysis.design.size import SampleSize, SizeSearch
+from ..priors.union import Priors, as_priors
+
+
+class Design(plan.Design):
+    __doc__ = plan.Design.__doc__
+
+
+def design(
+    first: int,
+    second: int,
+    priors: Priors = None,
+    *,
+    measure: str = "or",
+    threshold: float | None = None,
+    level: float = 0.95,
+    progress: Progress | None = None,
+) -> Design:
+    """Find the exact chance of each verdict in a trial that is yet to be run.
+
+    Parameters
+    ----------
+    first, second
+        The sizes of the two groups, each at most 1,000,000.
+    priors, measure
+        As for `analyze`. A table that the set refuses counts as inconclusive.
+    threshold, level
+        As for `Analysis.verdict`. For non-inferiority, the threshold is the margin.
+    progress
+        Called during long work with the numbers of steps done and in all.
+
+    Examples
+    --------
+    With 150 patients a group and true risks of 45% and 30%, every prior in the default set finds the
+    first risk greater in seven trials of ten:
+
+    >>> import oddsbox as ob
+    >>> print(f"{ob.design(150, 150).chances(0.45, 0.30)['greater']:.3f}")
+    0.728
+    """
+    sizes = plan.size("first", first), plan.size("second", second)
+    return Design(sizes, as_priors(priors), Criterion.of(measure, level, threshold), progress=progress)
+
+
+def sample_size(
+    first: float,
+    second: float,
+    priors: Priors = None,
+    *,
+    power: float = 0.8,
+    allocation: float = 1,
+    measure: str = "or",
+    threshold: float | None = None,
+    level: float = 0.95,
+    progress: Progress | None = None,
+) -> SampleSize:
+    """Find the least size of trial that reaches a power, and the size from which it stays there.
+
+    The power is the chance that every prior gives the verdict that is true, "greater" or "less".
+
+    Parameters
+    ----------
+    first, second
+        The true risks of the two groups.
+    power
+        The chance wanted. Sizes up to 100,000 a group are tried, or 10,000 under normal priors.
+    allocation
+        The first group's size over the second's. The first is rounded up.
+    priors, measure, threshold, level, progress
+        As for `design`.
+
+    Examples
+    --------
+    >>> import oddsbox as ob
+    >>> ob.sample_size(0.45, 0.30)
+    SampleSize(power 0.8 for "greater": first at 181 and 181, and always from 181 and 181)
+    """
+    risks = plan.risk("first", first), plan.risk("second", second)
+    criterion = Criterion.of(measure, level, threshold)
+    return SizeSearch(as_priors(priors), criterion, risks, power, allocation, progress).run()

@@ -1,0 +1,120 @@
+"""A table with missing outcomes, and the tables that it could be completed to."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ..arguments import as_float, is_number
+from ..numerics.arrays import Floats
+from .table import MAX_COUNT, MIN_COUNT, Table, as_table
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from numpy.typing import ArrayLike
+
+Share = tuple[float, float]
+ANY_SHARE = (0.0, 1.0)
+
+
+@dataclass(frozen=True, init=False, repr=False)
+class Incomplete:
+    """A table in which some patients' outcomes are missing. `analyze` bounds over its completions too.
+
+    Parameters
+    ----------
+    table
+        The observed outcomes.
+    missing
+        How many outcomes are missing in the first group and in the second.
+    first, second
+        The share of that group's missing patients who had the event: a number or a (low, high) pair.
+        With the default, any share, the bounds hold whatever made the outcomes go missing.
+
+    Examples
+    --------
+    Three outcomes are missing in the first group and five in the second. If all three were events,
+    and one of the five:
+
+    >>> data = Incomplete(Table(54, 68, 14, 51), missing=(3, 5))
+    >>> data.completed(1, 0.2)
+    Table(57, 68, 15, 55)
+    """
+
+    table: Table
+    missing: tuple[int, int]
+    first: Share
+    second: Share
+
+    def __init__(
+        self,
+        table: "Table | pd.DataFrame | ArrayLike",
+        missing: Sequence[float],
+        *,
+        first: float | Sequence[float] = ANY_SHARE,
+        second: float | Sequence[float] = ANY_SHARE,
+    ) -> None:
+        table = as_table(table)
+        vars(self).update(
+            table=table,
+            missing=_numbers_missing(missing, table),
+            first=_share("first", first),
+            second=_share("second", second),
+        )
+
+    @property
+    def shares(self) -> tuple[Share, Share]:
+        return self.first, self.second
+
+    def completed(self, first: float, second: float) -> Table:
+        """The table in which these shares of each group's missing patients had the event."""
+        a, b, c, d = self.counts_at(np.array([[first, second]]))[0]
+        return Table(a, b, c, d, self.table.groups, self.table.event)
+
+    def counts_at(self, shares: Floats) -> Floats:
+        """The completed counts (table, 4) for the shares (table, 2)."""
+        events = shares * self.missing
+        counts = np.stack([events, self.missing - events], axis=-1).reshape(-1, 4) + self.table.counts
+        return np.where(counts < MIN_COUNT, 0.0, counts)
+
+    def __repr__(self) -> str:
+        shares = zip(("first", "second"), self.shares, strict=True)
+        stated = "".join(f", {name}={share}" for name, share in shares if share != ANY_SHARE)
+        return f"Incomplete({self.table!r}, missing={self.missing}{stated})"
+
+    def __str__(self) -> str:
+        return "{}, with {} and {} outcomes missing".format(self.table, *self.missing)
+
+
+def _pair(given: Any) -> list[Any] | None:
+    given = given.tolist() if hasattr(given, "tolist") else given
+    is_pair = isinstance(given, Sequence) and not isinstance(given, str | bytes) and len(given) == 2
+    return list(given) if is_pair and all(map(is_number, given)) else None
+
+
+def _numbers_missing(given: object, table: Table) -> tuple[int, ...]:
+    if (pair := _pair(given)) is None:
+        raise TypeError(f"missing must be two numbers of patients, one for each group; got {given!r}.")
+    for number, group, total in zip(map(as_float, pair), table.groups, table.totals, strict=True):
+        if number < 0 or not number.is_integer():
+            raise ValueError(
+                f"missing must be whole numbers of patients, 0 or more; got {number:.15g} for {group}."
+            )
+        if number + total > MAX_COUNT:
+            raise ValueError(f"missing makes {group} too large: a group holds at most {MAX_COUNT:g}.")
+    return tuple(map(int, pair))
+
+
+def _share(name: str, given: object) -> Share:
+    if (pair := _pair([given, given] if is_number(given) else given)) is None:
+        raise TypeError(f"{name} must be a share, as a number or a (low, high) pair; got {given!r}.")
+    low, high = map(as_float, pair)
+    if not (0 <= low <= 1 and 0 <= high <= 1):
+        raise ValueError(
+            f"{name} is the share of a group's missing patients who had the event, so it must be from 0 "
+            f"to 1; got {given!r}."
+        )
+    if low > high:
+        raise ValueError(f"{name} is a reversed interval: {given!r}. Give the low end first.")
+    return low, high
