@@ -1,5 +1,6 @@
 import io
 import itertools
+from functools import partial
 
 import matplotlib
 import numpy as np
@@ -21,7 +22,16 @@ def forest(result, ax):
     return plots.forest({"$5% v $10%": result}, ax)
 
 
-FIGURES = [plots.pbox, plots.densities, plots.tornado, plots.contour, plots.strength, forest]
+FIGURES = [
+    plots.pbox,
+    partial(plots.pbox, before=True),
+    plots.triplot,
+    plots.densities,
+    plots.tornado,
+    plots.contour,
+    plots.strength,
+    forest,
+]
 
 
 def legend(ax):
@@ -41,7 +51,7 @@ def test_pbox_edges_are_the_corner_cdfs():
     heights = [np.interp(2.5, *line.get_data()) for line in (lower, *inside, upper)]
     assert (len(inside), np.argmin(heights), np.argmax(heights)) == (5, 0, 6)
     assert (null.get_xdata()[0], ax.get_xscale()) == (1, "log")
-    assert "Upper CDF, at α₁ = 0.5, β₁ = 2, α₂ = 2, β₂ = 0.5" in legend(ax)
+    assert "Upper CDF, under " in legend(ax)
     assert {"1", "2", "5"} <= {label.get_text() for label in ax.get_xticklabels()}
 
 
@@ -60,7 +70,7 @@ def test_density_is_of_the_log_ratio():
 
 def test_tornado_puts_the_longest_bar_first():
     ax = plots.tornado(ob.analyze(MAMMOGRAPHY, SHAPES), detached(), quantity="expected_log_or")
-    assert ax.get_yticklabels()[0].get_text() == "α₂: 0.5 to 2\ngroup 2"
+    assert ax.get_yticklabels()[0].get_text() == "α: 0.5 to 2\ngroup 2"
     assert ax.patches[0].get_width() == pytest.approx(digamma(16) - digamma(14.5))
 
 
@@ -90,8 +100,8 @@ def test_forest_has_an_arrow_for_each_infinite_end():
     frame = pd.DataFrame([[54, 68, 14, 51], [9, 0, 6, 4], [0, 9, 0, 9], [-1, 1, 1, 1]], columns=list("abcd"))
     ax = plots.forest(ob.analyze_many(frame), detached())
     arrows = {line.get_marker(): list(line.get_ydata()) for line in ax.lines}
-    assert (arrows["<"], arrows[">"]) == ([2], [1, 2])
-    assert [text.get_text() for text in ax.texts][2:] == ["0 to ∞", "no result"]
+    assert (arrows["<"], arrows[">"]) == (list(ax.get_yticks()[2:3]), list(ax.get_yticks()[1:3]))
+    assert {"0 to ∞", "no result", "54/122", "0/9"} <= {text.get_text() for text in ax.texts}
 
 
 @pytest.mark.parametrize("draw", FIGURES)

@@ -1,8 +1,8 @@
 """The analysis of one complete table."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -18,6 +18,22 @@ class TableAnalysis(Analysis):
     @cached_property
     def data(self) -> Data:
         return np.array([self.table.counts])
+
+    @property
+    def headline(self) -> tuple[str, ...]:
+        event = [f"Event: {self.table.event}"] * (self.table.event != "event")
+        return *event, " against ".join(self.table.group_labels())
+
+    @property
+    def groups(self) -> tuple[str, str]:
+        return self.table.groups
+
+    @property
+    def counts(self) -> tuple[float, ...]:
+        return self.table.counts
+
+    def before(self) -> Self:
+        return replace(self, table=Table(0, 0, 0, 0, self.groups, self.table.event))
 
     def exact(self, member: Member, measure: str, digits: int, lean: int) -> Any:
         return member.prior.exact((member.table or self.table).counts, measure, digits, lean)

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from contextlib import suppress
 from dataclasses import dataclass, fields
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from ..bounds.answer import Bounds
 from ..bounds.envelope import Envelope
 from ..bounds.pbox import PBox
 from ..bounds.problems import Arguments
+from ..data.table import GROUPS
 from ..errors import ConvergenceError
 from ..posterior.measures import Measure
 from ..posterior.questions import Between, Density, Moment, Quantile, Question, Tail
@@ -59,6 +60,24 @@ class Analysis(ABC):
     def quantity_names(self) -> tuple[str, ...]:
         """The rows of its summary."""
         return tuple(QUANTITIES)
+
+    @property
+    def headline(self) -> tuple[str, ...]:
+        """The lines that name its data above a figure."""
+        return ()
+
+    @property
+    def groups(self) -> tuple[str, str]:
+        return GROUPS
+
+    @property
+    def counts(self) -> tuple[float, ...] | None:
+        """The cells a, b, c and d, if its data are one table."""
+        return None
+
+    def before(self) -> Self:
+        """The same analysis with no data."""
+        raise ValueError("This kind of analysis has no form without data.")
 
     def mean(self) -> Bounds:
         """The posterior mean of the effect."""

@@ -1,7 +1,9 @@
-"""Figures for a paper. Each takes `ax=None`, returns the axes, and changes no global setting."""
+"""Figures for a paper. Each takes `ax`, `color` and `label`, returns the axes, and changes no setting."""
 
-from .distributions import densities, pbox
+from .bands import pbox
+from .contours import contour
+from .distributions import densities, triplot
 from .intervals import forest, strength
-from .sensitivity import contour, tornado
+from .tornadoes import tornado
 
-__all__ = ["contour", "densities", "forest", "pbox", "strength", "tornado"]
+__all__ = ["contour", "densities", "forest", "pbox", "strength", "tornado", "triplot"]

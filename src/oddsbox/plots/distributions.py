@@ -1,221 +1,194 @@
-"""The p-box, and the densities of the extremal posteriors."""
+"""The densities of the extremal posteriors, alone or with their priors and the likelihood."""
 
 from dataclasses import replace
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from scipy.interpolate import PchipInterpolator
-from scipy.special import ndtr
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
 
-from .. import arguments
-from ..analysis.one_table import TableAnalysis as Analysis
-from ..bounds.members import Members
-from ..bounds.pbox import PBox
-from ..bounds.sweep import interior_points
+from ..analysis.criterion import Criterion
+from ..analysis.likelihood import log_profile
+from ..analysis.one_table import TableAnalysis
+from ..analysis.result import Analysis
+from ..data.table import Table
 from ..numerics.arrays import Floats
-from ..posterior.measures import MEASURES
-from ..posterior.questions import Quantile, Question, QuickTail
-from ..rounding import percent, span
-from . import names, style
-from .scales import Window
+from ..priors.beta import Beta
+from ..priors.family import Member
+from ..priors.normal import Normal
+from . import layers, names, style
+from .curves import IN_VIEW, Curve
+from .layers import Layer
+from .scales import Window, near
 
-# In normal scores. Further out a CDF cannot be told from 0 or 1, and quantiles cost far more.
-_REACH = 3.05
-_SCORES = np.linspace(-_REACH, _REACH, 281)
-_IN_VIEW = np.abs(_SCORES) < 2.7
-_MOST_CURVES = 1000
-_UNSEEN = 5e-4  # as a share of the band's width, about the width of a hairline
+_PRIOR: dict[str, Any] = {"linestyle": ":", "linewidth": 1.3}
 
 
-def pbox(
-    result: Analysis | PBox,
+class _Likelihood(NamedTuple):
+    """A table's profile likelihood, or else the posterior under a flat prior. `curve` says where it lies."""
+
+    curve: Curve
+    table: Table | None
+
+
+class _End(NamedTuple):
+    """The member at one end of the robust interval."""
+
+    words: str
+    posterior: Curve
+    prior: Curve | None = None
+    likelihood: _Likelihood | None = None
+
+
+def densities(
+    result: Analysis,
     ax: Axes | None = None,
     *,
     level: float = 0.95,
     threshold: float | None = None,
-    interior: int = 0,
-) -> Axes:
-    """Draw the band that holds every prior's posterior CDF, and name the priors that attain it.
-
-    Parameters
-    ----------
-    result
-        From `analyze`, or its `pbox()`.
-    ax
-        The axes to draw on, which are returned. By default, those of a new figure.
-    level
-        The level of the robust interval that is marked.
-    threshold
-        A value to mark beside the null.
-    interior
-        How many of the sweep's interior priors to draw as thin CDFs.
-    """
-    if isinstance(result, PBox):
-        return pbox(result.analysis, ax, level=level, threshold=threshold, interior=interior)
-    if interior not in range(_MOST_CURVES + 1):
-        raise ValueError(f"interior must be a whole number from 0 to {_MOST_CURVES}; got {interior!r}.")
-    cut, interval = result.measure.threshold(threshold), result.interval(level)
-    logs, is_proved = _in_logs(result), interval.method == "theorem"
-    scores, edges = _edges(logs.pbox())
-    window = _window(result, cut, edges[:, _IN_VIEW], [interval.lower, interval.upper])
-
-    ax = style.axes(ax)
-    marks = window.draw(ax)
-    left, right = window.beyond(edges)
-    heights = np.concatenate([[0], ndtr(_SCORES), [1]])
-    left, right = (np.concatenate([edge[:1], edge, edge[-1:]]) for edge in (left, right))
-    entries: list[tuple[Artist, str]] = []
-    if result.priors.is_single and np.array_equal(left, right):
-        entries.append((_cdf(ax, window, edges[0], style.LOW), "Posterior CDF" + _at_end(result, edges[0])))
-    else:
-        ax.fill_betweenx(heights, left, right, color=style.PALE, linewidth=0)
-        priors = interval.lower_prior, interval.upper_prior
-        sides = zip(("Upper", "Lower"), edges, priors, (style.LOW, style.HIGH), strict=True)
-        for side, edge, prior, look in sides:
-            where = f", at {names.member(result, prior)}" if is_proved and not result.priors.is_single else ""
-            entries.append((_cdf(ax, window, edge, look), f"{side} CDF{where}{_at_end(result, edge)}"))
-        if not is_proved:
-            # The attaining prior moves along an edge, so those at the interval's ends are drawn apart.
-            own = _quantiles(logs, np.array([member.values for member in interval.members]), scores)
-            for place, (end, dashes) in enumerate((("lower", ":"), ("upper", "-."))):
-                look = {"color": style.INK, "linestyle": dashes, "linewidth": 0.8}
-                label = f"Prior at the {end} end: {names.member(result, priors[place])}"
-                entries.append((_cdf(ax, window, own[place, place], look), label))
-    if len(inside := interior_points(result.families[""], int(interior))):
-        thin = {"color": style.GREY, "linewidth": 0.4, "alpha": 0.5, "zorder": 1.4}
-        lines = [_cdf(ax, window, curve, thin) for curve in _quantiles(logs, inside, scores)[0]]
-        entries.append((lines[0], f"{len(lines)} priors inside the set"))
-
-    ends = np.array([interval.lower, interval.upper])
-    shown = ends == window.clip(ends)
-    (dots,) = ax.plot(
-        ends[shown], np.array(arguments.tail_probabilities(level))[shown], "o", ms=4.5, c=style.INK
-    )
-    name = f"{percent(level)} interval" if result.priors.is_single else f"Robust {percent(level)} interval"
-    entries.append((dots, f"{name}: {names.signs(span(interval.lower, interval.upper, 3))}"))
-    ax.set(ylim=(-0.03, 1.03), ylabel="Cumulative probability")
-    style.title(ax, result.table)
-    style.legend(ax, entries + marks)
-    return ax
-
-
-def densities(
-    result: Analysis, ax: Axes | None = None, *, level: float = 0.95, threshold: float | None = None
+    color: Any = None,
+    label: str | None = None,
 ) -> Axes:
     """Draw the posteriors of the two priors that attain the ends of the robust interval.
 
     For a ratio the density is that of its log, so that areas on the log axis are probabilities.
-
-    Parameters
-    ----------
-    result, ax, level, threshold
-        As for `pbox`.
+    The arguments are as for `pbox`.
     """
-    cut, interval = result.measure.threshold(threshold), result.interval(level)
-    logs, priors = _in_logs(result), (interval.lower_prior, interval.upper_prior)
-    values, sides = np.array([member.values for member in interval.members]), np.arange(2)
-    # Where a prior stands for several limits, each side takes the limit that is extreme on that side.
-    quantiles = _quantiles(logs, values, np.linspace(-_REACH, _REACH, 11))[sides, sides]
-    window = _window(result, cut, quantiles[:, _IN_VIEW], [])
-    reach = np.clip(quantiles[:, [0, -1]], window.low, window.high)
-    reach = np.clip(reach + np.diff(reach) * [-0.15, 0.15], window.low, window.high)
-    grid = np.linspace(reach[:, 0], reach[:, 1], 61 if result.is_costly else 241, axis=1)
-    cdfs = _answers(logs, values, QuickTail(logs.measure, -1), grid)[1 - sides, sides]
+    criterion = result.criterion(level, threshold)
+    ends = [end for end, _ in _ends(result, criterion)]
+    return layers.add(ax, _paint, Layer(ends, criterion, color, label, **names.of_layer(result)))
 
-    ax = style.axes(ax)
-    marks, entries = window.draw(ax), []
-    labels = [
-        f"{end} end: {names.member(result, prior)}"
-        for end, prior in zip(("Lower", "Upper"), priors, strict=True)
+
+def triplot(
+    result: Analysis,
+    ax: Axes | None = None,
+    *,
+    level: float = 0.95,
+    threshold: float | None = None,
+    color: Any = None,
+    label: str | None = None,
+) -> Axes:
+    """Draw the prior, the likelihood and the posterior: for a set, at both ends of the robust interval.
+
+    A table's likelihood is the profile likelihood. The arguments are as for `pbox`.
+    """
+    criterion = result.criterion(level, threshold)
+    ends = [
+        end._replace(prior=_prior(result, member, end.posterior), likelihood=_likelihood(result, member))
+        for end, member in _ends(result, criterion)
     ]
-    if result.priors.is_single:
-        labels = ["Posterior"] if np.array_equal(*quantiles) else ["Least limit", "Greatest limit"]
-    for label, x, cdf, curve, look in zip(
-        labels, grid, cdfs, quantiles, (style.LOW, style.HIGH), strict=False
-    ):
-        if x[0] == x[-1]:
-            marker = "^" if window.low < x[0] < window.high else "<" if x[0] == window.low else ">"
-            (line,) = ax.plot(
-                window.beyond(x[:1]),
-                0.5,
-                marker,
-                color=look["color"],
-                transform=ax.get_xaxis_transform(),
-                clip_on=False,
-            )
-            label += _at_end(result, curve)
-        else:
-            # Slopes of the CDF stay finite where a density has a pole.
-            at, height = window.beyond((x[1:] + x[:-1]) / 2), np.diff(cdf) / np.diff(x)
-            (line,) = ax.plot(at, height, **look)
-            ax.fill_between(at, height, color=look["color"], alpha=0.12, linewidth=0)
-        entries.append((line, label))
-    if (grid[:, 0] == grid[:, -1]).all():
-        ax.set(ylim=(0, 1), yticks=[])
-    ax.set_ylim(bottom=0)
-    ax.set_ylabel(f"Posterior density of the {logs.measure.symbol}")
-    style.title(ax, result.table)
+    return layers.add(ax, _paint, Layer(ends, criterion, color, label, **names.of_layer(result)))
+
+
+def _ends(result: Analysis, criterion: Criterion) -> list[tuple[_End, Member]]:
+    interval = result.interval(criterion.level)
+    curves = [Curve.of(result, member, side) for side, member in enumerate(interval.members)]
+    if interval.standing != "single":
+        ends = zip(("Lower", "Upper"), interval.members, strict=True)
+        words = [f"{end} end: {names.told(result, member)}" for end, member in ends]
+    else:
+        is_one = np.allclose(curves[0].quantiles, curves[1].quantiles, 1e-9, 0)
+        words = ["Posterior"] if is_one else ["Least limit", "Greatest limit"]
+    return [(_End(text, curves[side]), interval.members[side]) for side, text in enumerate(words)]
+
+
+def _prior(result: Analysis, member: Member, posterior: Curve) -> Curve | None:
+    try:
+        return Curve.of(result, member, posterior.side, posterior.result.before())
+    except ValueError:  # flat priors on the margins give the risks no distribution
+        return None
+
+
+def _likelihood(result: Analysis, member: Member) -> _Likelihood:
+    if table := member.table or (result.table if isinstance(result, TableAnalysis) else None):
+        jeffreys = TableAnalysis(Beta(0.5, 0.5), result.measure, table)
+        return _Likelihood(Curve(jeffreys, jeffreys.families[""].centred(), 0), table)
+    return _Likelihood(Curve.of(result, member, 0, replace(result, priors=Normal(0, 1e4))), None)
+
+
+def _paint(ax: Axes, drawn: list[Layer[list[_End]]]) -> None:
+    ends = [end for layer in drawn for end in layer.content]
+    likelihoods = [end.likelihood for end in ends if end.likelihood]
+    own = np.concatenate([end.posterior.quantiles[IN_VIEW] for end in ends])
+    priors = [near(own, end.prior.quantiles[IN_VIEW], 1) for end in ends if end.prior]
+    data = [near(own, each.curve.quantiles[IN_VIEW], 3) for each in likelihoods]
+    window = Window.of_links(drawn, np.concatenate([own, *priors, *data]))
+    marks, entries = window.draw(ax), style.Entries()
+    peaks, prior_peaks = _likelihoods(ax, window, likelihoods), []
+    for layer in drawn:
+        for end, look in zip(layer.content, style.pair(layer.color), strict=False):
+            line, peak = _density(ax, window, end.posterior, look, is_shaded=not likelihoods)
+            lead, point = f"{layer.label}: " * bool(layer.label), partial(names.at_point, window.measure)
+            entries.append((line, lead + end.words + point(end.posterior.quantiles)))
+            peaks.append(peak)
+            if end.prior:
+                line, peak = _density(ax, window, end.prior, look | _PRIOR)
+                words = "Prior" if end.words == "Posterior" else "Its prior"
+                entries.append((line, words + point(end.prior.quantiles)))
+                prior_peaks.append(peak)
+            elif likelihoods:
+                entries.append(
+                    (style.key(""), f"The prior gives the {window.measure.symbol} no distribution")
+                )
+    if len(drawn) > 1:
+        entries = _brief_legend(drawn, bool(priors))
+    if likelihoods:
+        entries.append((Patch(facecolor=style.tint(style.GREY, 0.25)), "Likelihood, scaled to an area of 1"))
+    # A prior may have a pole, which must not flatten the rest.
+    top = max(*peaks, min(max(prior_peaks, default=0), 2 * max(peaks)))
+    ax.set_ylim(0, 1.05 * top or 1)
+    ax.yaxis.set_tick_params(left=bool(top), labelleft=bool(top))
+    symbol = "log " * window.measure.is_ratio + window.measure.symbol
+    ax.set_ylabel(f"{'Density' if likelihoods else 'Posterior density'} of the {symbol}")
+    style.title(ax, layers.common_title(drawn))
     style.legend(ax, [*entries, *marks])
-    return ax
 
 
-def _in_logs(result: Analysis) -> Analysis:
-    """The same analysis of a ratio's log, whose quantiles do not overflow."""
-    name = f"log_{result.measure.name}"
-    return replace(result, measure=MEASURES[name]) if name in MEASURES else result
+def _brief_legend(drawn: list[Layer[list[_End]]], has_priors: bool) -> style.Entries:
+    """A colour for each result, and then what each kind of line means."""
+    kinds = [(style.LOW, "Posterior")] * has_priors
+    if any(len(layer.content) > 1 for layer in drawn):
+        ends = zip((style.LOW, style.HIGH), ("lower", "upper"), strict=True)
+        kinds = [(look, f"Posterior at the {end} end of the interval") for look, end in ends]
+    looks = [(style.LOW | {"color": layer.ink}, str(layer.label)) for layer in drawn]
+    looks += [
+        (look | {"color": style.INK}, words) for look, words in kinds + [(_PRIOR, "Prior")] * has_priors
+    ]
+    return [(Line2D([], [], **look), words) for look, words in looks]
 
 
-def _window(result: Analysis, threshold: float, links: Floats, values: list[float]) -> Window:
-    kept = np.where(np.isfinite(links) & result.measure.is_ratio, np.clip(links, -700, 700), links)
-    return Window.around(result.measure, threshold, np.append(result.measure.from_link(kept), values))
+def _density(
+    ax: Axes, window: Window, curve: Curve, look: dict[str, Any], is_shaded: bool = False
+) -> tuple[Artist, float]:
+    """Draw a density, and give its peak. A point gets a marker, and an arrow if it is off the axis."""
+    low, high = np.clip(curve.quantiles[[0, -1]], window.low, window.high)
+    if low == high:
+        marker = "^" if window.low < low < window.high else "<" if low == window.low else ">"
+        y, face = (0.3, "white") if look["linestyle"] == _PRIOR["linestyle"] else (0.5, look["color"])
+        at, place = window.beyond(np.array([low])), ax.get_xaxis_transform()
+        return ax.plot(at, y, marker, c=look["color"], mfc=face, transform=place, clip_on=False)[0], 0
+    x, height = curve.density(window.low, window.high)
+    if is_shaded:
+        ax.fill_between(window.beyond(x), height, color=look["color"], alpha=0.12, linewidth=0)
+    return ax.plot(window.beyond(x), height, **look)[0], height.max()
 
 
-def _answers(result: Analysis, values: Floats, question: Question, given: Floats) -> Floats:
-    """The least and greatest answers (2, member, point), for arguments (member, point)."""
-    which = np.repeat(np.arange(len(values)), given.shape[1])
-    scores = Members(
-        result.families[""].model(result.data), result.measure.link, np.zeros(len(values), np.intp), values
-    ).scores(question, which, given.reshape(1, -1))
-    return question.value(scores).reshape(2, *given.shape)
-
-
-def _quantiles(result: Analysis, values: Floats, scores: Floats) -> Floats:
-    given = np.tile(ndtr(scores), (len(values), 1))
-    return _smooth(scores, _answers(result, values, Quantile(result.measure), given))
-
-
-def _edges(box: PBox) -> tuple[Floats, Floats]:
-    """The scores that fix both edges, and the edges. Steps are halved until no error would show."""
-    scores, step = np.linspace(-_REACH, _REACH, 9), _REACH / 8
-    known, middles = np.array(box.quantiles(ndtr(scores))), scores[1:] - step
-    central = known[:, 1:-1]
-    width = np.ptp(np.append(central[np.isfinite(central)], 0))
-    while len(middles) and step > _SCORES[1] - _SCORES[0]:
-        exact = np.array(box.quantiles(ndtr(middles)))
-        missed = middles[~np.isclose(_smooth(scores, known, middles), exact, 0, _UNSEEN * width).all(axis=0)]
-        scores, order = np.unique(np.append(scores, middles), return_index=True)
-        known, step = np.hstack([known, exact])[:, order], step / 2
-        middles = np.add.outer(missed, [-step, step]).ravel()
-    return scores, _smooth(scores, known)
-
-
-def _smooth(scores: Floats, quantiles: Floats, at: Floats = _SCORES) -> Floats:
-    """Quantiles between those given. They are nearly straight in the normal score, so a few fix a curve."""
-    finite = np.isfinite(quantiles).all(axis=-1, keepdims=True)
-    curves = PchipInterpolator(scores, np.where(finite, quantiles, 0), axis=-1)(at)
-    return np.where(finite, curves, quantiles[..., [len(scores) // 2]])
-
-
-def _cdf(ax: Axes, window: Window, quantiles: Floats, look: dict[str, object]) -> Artist:
-    x = window.beyond(np.concatenate([[-np.inf], quantiles[:1], quantiles, quantiles[-1:], [np.inf]]))
-    (line,) = ax.plot(x, np.concatenate([[0, 0], ndtr(_SCORES), [1, 1]]))
-    line.set(**look)
-    return line
-
-
-def _at_end(result: Analysis, quantiles: Floats) -> str:
-    """Words for a posterior that has collapsed to a point."""
-    if quantiles[0] != quantiles[-1]:
-        return ""
-    return f"; all probability at {names.signs(f'{result.measure.from_link(quantiles[:1])[0] + 0:.3g}')}"
+def _likelihoods(ax: Axes, window: Window, likelihoods: list[_Likelihood]) -> list[float]:
+    """Shade each distinct likelihood, and return their heights."""
+    shaded: list[Floats] = []
+    for curve, table in likelihoods:
+        if table is None:
+            x, height = curve.density(window.low, window.high)
+        else:
+            own = np.clip(curve.quantiles, window.low, window.high)
+            x = np.union1d(np.linspace(window.low, window.high, 201), own[::4])
+            logs = log_profile(table, window.measure.link, x)
+            height = np.exp(logs - logs.max())
+        height = height / (np.diff(x) @ (height[1:] + height[:-1]) / 2)
+        if not any(np.array_equal(height, each) for each in shaded):
+            ax.fill_between(window.beyond(x), height, color=style.GREY, alpha=0.25, linewidth=0, zorder=0.8)
+            shaded.append(height)
+    return [each.max() for each in shaded]

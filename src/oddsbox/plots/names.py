@@ -1,56 +1,65 @@
-"""Hyperparameters, priors and quantities, as a reader would name them."""
+"""Data, priors, hyperparameters and numbers, as a figure names them."""
 
-from ..analysis.one_table import TableAnalysis as Analysis
+from typing import Any
+
+from ..analysis.criterion import Criterion
 from ..analysis.quantities import QUANTITIES
-from ..analysis.sensitivity import free_hyperparameters
-from ..data.table import Table
-from ..priors.base import PriorSet
-from ..priors.dirichlet import CELLS
-from ..rounding import percent
-
-_SYMBOLS = {"alpha": "α", "beta": "β", "prior_": "", "mean_theta": "mean of θ", "_1": "₁", "_2": "₂"}
-_WORDS = {"s": "prior strength s", "prior_mean": "prior mean of log OR", "prior_sd": "prior sd of log OR"}
+from ..analysis.result import Analysis
+from ..numerics.arrays import Floats
+from ..posterior.measures import Measure
+from ..priors.family import Member
+from ..rounding import percent, rounded, span
 
 
-def symbol(name: str) -> str:
-    """Such as α₁ for alpha_1."""
-    for plain, sign in _SYMBOLS.items():
-        name = name.replace(plain, sign)
-    return name
+def of_layer(result: Analysis) -> dict[str, Any]:
+    return {"data": result.headline, "priors": str(result.priors)}
 
 
-def hyperparameter(name: str, table: Table) -> tuple[str, str]:
-    """What it is, and whose it is if it is one group's: ("α", "placebo") for alpha_2."""
-    if name in CELLS:
-        group, lacks = divmod(cell := CELLS.index(name), 2)
-        return f"share of cell {'abcd'[cell]}", f"{'no ' * lacks}event in {table.groups[group]}"
-    if name.endswith(("_1", "_2")):
-        return symbol(name), table.groups[int(name[-1]) - 1]
-    return _WORDS.get(name, symbol(name)), ""
+def told(result: Analysis, member: Member) -> str:
+    """One member of a set: its name if it has one, with whatever else was free."""
+    is_named = member.part and repr(member.prior)[:4] not in member.part
+    words = [member.part] if is_named else []
+    if not (is_named and result.priors.families()[member.part].is_single):
+        words.append(str(member.prior))
+    if member.heterogeneity is not None:
+        words.append(f"τ {member.heterogeneity}")
+    if member.table is not None:
+        words.append("completed to " + " and ".join(member.table.group_labels()))
+    return "; ".join(words)
 
 
-def member(result: Analysis, prior: PriorSet) -> str:
-    """One prior of a set, by the hyperparameters that tell it from the others."""
-    free = free_hyperparameters(result)
-    values = {name: f"{each.low:.3g}".replace("-", "−") for name, each in prior.families()[""].ranges.items()}
-    parts = [f"{symbol(name)}\xa0=\xa0{values[name]}" for name in free if name not in CELLS]
-    if set(free) & set(CELLS):
-        parts.append(f"t\xa0=\xa0({', '.join(values[name] for name in CELLS)})".replace(" ", "\xa0"))
-    return "the limit " * prior.is_limit + ", ".join(parts)
+def hyperparameter(result: Analysis, part: str, name: str) -> tuple[str, str]:
+    """What it is, and whose it is if it is one group's or one part's: ("α", "placebo")."""
+    each = result.families[part].ranges[name]
+    whose = [part, "" if each.group is None else result.groups[each.group]]
+    return each.label or name, ", ".join(filter(None, whose))
 
 
-def notation(result: Analysis) -> str:
-    """A sentence that explains the symbols of `member`, if they need it."""
-    free, (first, second) = list(free_hyperparameters(result)), result.table.groups
-    if set(free) & set(CELLS):
-        return "t holds the prior's shares of the cells a, b, c and d: the counts, read row by row."
-    return f"Subscript 1 is {first}, and 2 is {second}." if free[0].endswith(("_1", "_2")) else ""
-
-
-def quantity(name: str, result: Analysis, level: float, threshold: float | None) -> str:
-    of = f"end of the {percent(level)} interval of the {result.measure.symbol}"
+def quantity(name: str, criterion: Criterion) -> str:
+    of = f"end of the {percent(criterion.level)} interval of the {criterion.measure.symbol}"
     ends = {"interval_lower": f"lower {of}", "interval_upper": f"upper {of}"}
-    return ends.get(name) or QUANTITIES[name].label(result.criterion(level, threshold))
+    return ends.get(name) or QUANTITIES[name].label(criterion)
+
+
+def interval(result: Analysis, criterion: Criterion) -> str:
+    """Such as "robust 95% interval 1.32 to 6.27"."""
+    ends = result.interval(criterion.level)
+    is_single = ends.standing == "single"
+    kind = f"{'' if is_single else 'robust '}{percent(criterion.level)} interval"
+    return f"{kind} {between(ends.lower, ends.upper, is_single)}"
+
+
+def at_point(measure: Measure, quantiles: Floats) -> str:
+    """Words for a distribution that has collapsed to a point."""
+    if quantiles[0] != quantiles[-1]:
+        return ""
+    return f"; all probability at {signs(f'{measure.from_link(quantiles[:1])[0] + 0:.3g}')}"
+
+
+def between(low: float, high: float, is_single: bool) -> str:
+    """Two ends: rounded outwards over a set, and to the nearest for one prior."""
+    nearest = " to ".join(dict.fromkeys(rounded(end, 0, 3) for end in (low, high)))
+    return signs(nearest if is_single else span(low, high, 3))
 
 
 def signs(numbers: str) -> str:

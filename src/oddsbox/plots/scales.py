@@ -1,19 +1,20 @@
 """The axis of an effect: its range, plain ticks for ratios, and the marks for the null and a threshold."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, Self
 
 import numpy as np
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.ticker import FuncFormatter, Locator, MaxNLocator, NullLocator, ScalarFormatter
 from numpy.typing import ArrayLike
 
-from ..numerics.arrays import Floats, Rows
+from ..numerics.arrays import Floats
 from ..posterior.measures import Measure
-from .style import GREY, INK, capital, key
+from .layers import Layer
+from .style import GREY, INK, Entries, capital, key
 
 _WIDEST_LOG = 60.0
 _DECADES = ((1, 1.5, 2, 3, 5, 7), (1, 2, 3, 5), (1, 2, 5), (1, 3))  # ticks in a decade, as room allows
@@ -25,21 +26,26 @@ class Window:
     """The part of a measure's range that is shown. `low` and `high` are logs for a ratio."""
 
     measure: Measure
-    threshold: float
+    thresholds: tuple[float, ...]
     low: float
     high: float
 
     @classmethod
-    def around(cls, measure: Measure, threshold: float, values: ArrayLike, marks: bool = True) -> Self:
-        """Span the finite values and, with `marks`, the null and threshold. Leave room for infinite ones."""
-        points = linked(measure, np.append(values, [measure.null, threshold] if marks else []))
+    def of(cls, layers: Sequence[Layer[Any]], values: ArrayLike, marks: bool = True) -> Self:
+        """Span the finite values and, with `marks`, the null and thresholds. Leave room for infinite ones."""
+        return cls.of_links(layers, linked(layers[0].criterion.measure, values), marks)
+
+    @classmethod
+    def of_links(cls, layers: Sequence[Layer[Any]], links: Floats, marks: bool = True) -> Self:
+        measure, thresholds = layers[0].criterion.measure, tuple(each.criterion.threshold for each in layers)
+        points = np.append(links, linked(measure, [measure.null, *thresholds] if marks else []))
         finite = points[np.isfinite(points)]
         low, high = (finite.min(), finite.max()) if len(finite) else (0.0, 0.0)
         if measure.is_ratio:
             low, high = np.clip([low, high], -_WIDEST_LOG, _WIDEST_LOG)
         width = high - low if high - low > 1e-9 * abs(high) else min(10.0, 4 * measure.link.span)
         below, above = (0.25 if end in points else 0.05 for end in (-np.inf, np.inf))
-        return cls(measure, threshold, float(low - below * width), float(high + above * width))
+        return cls(measure, thresholds, float(low - below * width), float(high + above * width))
 
     @property
     def ends(self) -> Floats:
@@ -54,9 +60,7 @@ class Window:
         spare = self.high - self.low
         return self.measure.from_link(np.clip(links, self.low - spare, self.high + spare))
 
-    def draw(
-        self, ax: Axes, along: Literal["x", "y"] = "x", label: str = "", marks: bool = True
-    ) -> list[tuple[Artist, str]]:
+    def draw(self, ax: Axes, along: Literal["x", "y"] = "x", label: str = "", marks: bool = True) -> Entries:
         """Set up the axis, and return legend entries for the marks that it shows."""
         axis, line = (ax.xaxis, ax.axvline) if along == "x" else (ax.yaxis, ax.axhline)
         ax.set(**{f"{along}scale": "log" if self.measure.is_ratio else "linear"})
@@ -64,7 +68,7 @@ class Window:
         plain_ticks(axis, self.measure.is_ratio)
         axis.set_label_text(capital(label or self.measure.label) + " (log scale)" * self.measure.is_ratio)
         looks: dict[float, tuple[str, Any, str]] = {
-            self.threshold: (INK, (0, (6, 2, 1, 2)), "Threshold"),
+            **dict.fromkeys(self.thresholds, (INK, (0, (6, 2, 1, 2)), "Threshold")),
             self.measure.null: (GREY, "-", "No effect"),
         }
         return [
@@ -76,11 +80,13 @@ class Window:
             if marks and self.ends[0] < value < self.ends[1]
         ]
 
-    def arrows(self, ax: Axes, ends: Floats, rows: Rows) -> list[tuple[Artist, str]]:
+    def arrows(self, ax: Axes, ends: Floats, rows: Floats) -> Entries:
         """Put an arrow wherever the ends (2, row) leave the window, and return its legend entry."""
         outside = {"<": ends < self.ends[0], ">": ends > self.ends[1]}
         for edge, (marker, leaves) in zip(self.ends, outside.items(), strict=True):
             at = rows[leaves.any(axis=0)]
+            if not len(at):
+                continue
             ax.plot(
                 np.full(len(at), edge),
                 at,
@@ -103,6 +109,13 @@ class Window:
 def linked(measure: Measure, values: ArrayLike) -> Floats:
     with np.errstate(divide="ignore"):
         return measure.to_link(np.asarray(values, dtype=float))
+
+
+def near(core: Floats, others: Floats, widths: float) -> Floats:
+    """The finite `others`, brought within so many widths of the core, so that they do not flatten it."""
+    core, others = np.append(core[np.isfinite(core)], 0), others[np.isfinite(others)]
+    reach = widths * np.ptp(core) or np.inf
+    return np.asarray(np.clip(others, core.min() - reach, core.max() + reach))
 
 
 def plain_ticks(axis: Axis, is_log: bool) -> None:

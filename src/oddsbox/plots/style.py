@@ -1,4 +1,4 @@
-"""What all figures share: colours, plain text, titles and legends."""
+"""What all figures share: colours, plain text, titles, legends and sizes."""
 
 import textwrap
 from collections.abc import Sequence
@@ -6,18 +6,25 @@ from typing import Any
 
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.text import Text
 
-from ..data.table import Table
 from ..text import printable
+
+Entries = list[tuple[Artist, str]]  # of a legend
 
 # Blue and orange differ in lightness too, and no meaning rests on colour alone.
 BLUE, ORANGE, PALE, GREY, INK = "#0b4f8a", "#d0700a", "#d3e3f1", "#707070", "#1a1a1a"
+PALETTE = (BLUE, ORANGE, "#00876c", "#a8326e", "#56a5d8", "#7a5c00", "#6a4fb3", GREY)
 LOW: dict[str, Any] = {"color": BLUE, "linestyle": "-", "linewidth": 1.7}
 HIGH: dict[str, Any] = {"color": ORANGE, "linestyle": (0, (4, 1.5)), "linewidth": 1.7}
 SMALL = 8.5
-_SIZE, _OURS = (6.0, 4.4), "oddsbox"
+# Labels hold users' text and Greek letters, which TeX would refuse, and escaped dollars, which need parsing.
+PLAIN_TEXT: dict[Any, bool] = {"text.usetex": False, "text.parse_math": True}
+OURS = "oddsbox"  # the gid of a figure that we made, and so may resize
+_WIDTH, _MARGIN = 5.0, 0.06  # inches: of the axes, and around all that is drawn
 _CHARACTER = 0.62 / 72  # a generous mean width, in inches for each point of font size
 
 
@@ -26,7 +33,7 @@ def axes(ax: Axes | None) -> Axes:
     if ax is None:
         from matplotlib import pyplot
 
-        ax = pyplot.figure(figsize=_SIZE, layout="constrained", gid=_OURS).add_subplot()
+        ax = pyplot.figure(figsize=(6.4, 4.4), layout="constrained", gid=OURS).add_subplot()
     ax.spines[["top", "right"]].set_visible(False)
     ax.tick_params(labelsize=9)
     return ax
@@ -34,7 +41,7 @@ def axes(ax: Axes | None) -> Axes:
 
 def detached() -> Axes:
     """Axes that pyplot does not know of, so that writing a report opens no window and leaves nothing."""
-    return Figure(figsize=_SIZE, layout="constrained", gid=_OURS).add_subplot()
+    return Figure(figsize=(6.4, 4.4), layout="constrained", gid=OURS).add_subplot()
 
 
 def literal(text: str, width: int = 60, lines: int = 3) -> str:
@@ -49,31 +56,39 @@ def capital(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
+def pair(color: Any) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The lines for a lower and an upper end: in blue and orange, or both in the colour given."""
+    return (LOW, HIGH) if color is None else (LOW | {"color": color}, HIGH | {"color": color})
+
+
+def tint(color: Any, strength: float = 0.18) -> tuple[float, float, float]:
+    red, green, blue = (1 - strength * (1 - part) for part in to_rgb(color))
+    return red, green, blue
+
+
+def inches(ax: Axes, ours: float = _WIDTH) -> float:
+    """The width of the axes, or that which they will have if the figure is ours."""
+    return ours if ax.figure.get_gid() == OURS else ax.bbox.width / ax.figure.dpi
+
+
 def room(ax: Axes, size: float, share: float = 1.0) -> int:
     """About how many characters of this size fit across a share of the axes."""
-    return max(12, int(share * ax.bbox.width / ax.figure.dpi / (size * _CHARACTER)))
+    return max(12, int(share * inches(ax) / (size * _CHARACTER)))
 
 
-def title(ax: Axes, table: Table, share: float = 1.0) -> None:
-    """Name the event and the groups, with their counts."""
-    groups = " against ".join(table.group_labels())
-    width, event = room(ax, 9, share), f"Event: {table.event}"
-    parts = [groups] if table.event == "event" else [event, groups]
-    ax.set_title("\n".join(literal(part, width, 4) for part in parts), loc="left", fontsize=9.5)
+def title(ax: Axes, lines: Sequence[str], x: float = 0, pad: float = 6) -> None:
+    text = "\n".join(literal(line, room(ax, 9), 4) for line in lines)
+    ax.set_title(text, loc="left", fontsize=9.5, x=x, y=1, pad=pad)
 
 
-def legend(ax: Axes, entries: Sequence[tuple[Artist, str]], columns: int = 1, height: float = 2.8) -> None:
+def legend(ax: Axes, entries: Entries, columns: int = 1, height: float = 2.8, width: float = _WIDTH) -> None:
     """Put the legend below the axes, where it hides no data. This comes last.
 
-    A figure that we made then grows to hold its text, and leave the axes about `height` inches.
+    A figure that we made then takes the size that leaves the axes `width` by `height` inches.
     """
-    labels = [literal(label, room(ax, SMALL, 1.2 / columns)) for _, label in entries]
-    if isinstance(ax.figure, Figure) and ax.figure.get_gid() == _OURS:
-        lines = ax.get_title("left").count("\n") + sum(label.count("\n") + 1 for label in labels) / columns
-        ax.figure.set_figheight(height + 0.85 + 0.17 * lines)
     ax.legend(
         [handle for handle, _ in entries],
-        labels,
+        [literal(label, room(ax, SMALL, 1.2 / columns), 4) for _, label in entries],
         loc="upper center",
         bbox_to_anchor=(0.5, 0),
         borderaxespad=4.4 + 1.4 * ax.get_xlabel().count("\n"),
@@ -83,6 +98,24 @@ def legend(ax: Axes, entries: Sequence[tuple[Artist, str]], columns: int = 1, he
         fontsize=SMALL,
         handlelength=2.4,
     )
+    for text in ax.findobj(Text):
+        text.set_usetex(False)
+        text.set_parse_math(True)
+    if isinstance(figure := ax.figure, Figure) and figure.get_gid() == OURS:
+        figure.set_size_inches(width / ax.get_position().width, height / ax.get_position().height)
+        if figure.get_layout_engine():
+            fit(ax)
+
+
+def fit(ax: Axes) -> None:
+    """Size the figure to hold all that is drawn, and keep the size of the axes."""
+    figure, drawn = ax.figure, ax.get_tightbbox()
+    assert isinstance(figure, Figure) and drawn is not None
+    outer = drawn.padded(_MARGIN * figure.dpi)
+    place = (ax.bbox.get_points() - outer.p0) / outer.size
+    figure.set_size_inches(outer.width / figure.dpi, outer.height / figure.dpi)
+    ax.set_position((*place[0], *(place[1] - place[0])))
+    ax.set_in_layout(True)
 
 
 def key(marker: str, colour: str = INK, **style: Any) -> Line2D:

@@ -12,7 +12,7 @@ from ..analysis.frames import summary, sweep
 from ..analysis.one_table import TableAnalysis as Analysis
 from ..analysis.sensitivity import sensitivity
 from ..plots import names, style
-from ..priors.base import PriorSet
+from ..priors.family import Member
 from ..rounding import percent, rounded
 from . import methods, parts, sentences
 from .page import Block, Grid, Picture, Report, Text
@@ -119,15 +119,15 @@ def _quantities(result: Analysis, level: float, cut: float) -> list[Block]:
         return [Grid("Posterior quantities.", ["Quantity", "Value"], rows, [1])]
     letters: dict[str, str] = {}
 
-    def letter(prior: PriorSet) -> str:
-        return letters.setdefault(names.member(result, prior), ascii_uppercase[len(letters)])
+    def letter(member: Member) -> str:
+        return letters.setdefault(names.told(result, member), ascii_uppercase[len(letters)])
 
     rows = [
         [
             name,
             names.signs(rounded(each.lower, -1)),
             names.signs(rounded(each.upper, 1)),
-            f"{letter(each.lower_prior)}, {letter(each.upper_prior)}",
+            f"{letter(each.members[0])}, {letter(each.members[1])}",
             each.method,
         ]
         for name, each in found.items()
@@ -135,7 +135,7 @@ def _quantities(result: Analysis, level: float, cut: float) -> list[Block]:
     caption = "The least and greatest values over the set, rounded outwards, and the priors that give them."
     key = " ".join(f"{mark}:\xa0{words}." for words, mark in letters.items())
     headings = ["Quantity", "Lower", "Upper", "Priors", "Found by"]
-    return [Grid(caption, headings, rows, [1, 2], f"{key} {names.notation(result)}")]
+    return [Grid(caption, headings, rows, [1, 2], key)]
 
 
 def _distributions(result: Analysis, level: float, cut: float) -> list[Block]:

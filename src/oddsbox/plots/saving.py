@@ -1,0 +1,49 @@
+"""A figure as files: the same bytes on every run, with text that a journal can edit."""
+
+import io
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import matplotlib
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from . import style
+
+FORMATS: dict[str, dict[str, None]] = {"svg": {"Date": None}, "png": {}, "pdf": {"CreationDate": None}}
+_SETTINGS: dict[Any, Any] = style.PLAIN_TEXT | {
+    "svg.hashsalt": "oddsbox",
+    "svg.fonttype": "none",
+    "pdf.fonttype": 42,
+    "ps.fonttype": 42,  # or a PDF embeds the font once for every 256 characters
+    "figure.autolayout": False,
+    "figure.constrained_layout.use": False,
+    "savefig.bbox": "standard",
+}
+
+
+@dataclass(frozen=True)
+class Drawing:
+    """What `draw` puts on new axes, which pyplot does not know of. It is drawn once, when first needed."""
+
+    draw: Callable[[Axes], object]
+
+    @cached_property
+    def figure(self) -> Figure:
+        with matplotlib.rc_context(_SETTINGS):
+            figure = Figure(figsize=(6.4, 4.4), gid=style.OURS)
+            self.draw(ax := figure.add_subplot())
+            style.fit(ax)
+        return figure
+
+    @property
+    def inches(self) -> tuple[float, float]:
+        return self.figure.get_figwidth(), self.figure.get_figheight()
+
+    def saved(self, format: str) -> bytes:
+        data = io.BytesIO()
+        with matplotlib.rc_context(_SETTINGS):
+            self.figure.savefig(data, format=format, dpi=300, metadata=FORMATS[format])
+        return data.getvalue()
