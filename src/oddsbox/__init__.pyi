@@ -15,6 +15,7 @@ from .priors.dirichlet import Dirichlet as Dirichlet
 from .priors.ignorance import NearIgnorance as NearIgnorance
 from .priors.kumaraswamy import Kumaraswamy as Kumaraswamy
 from .priors.loglinear import LogLinear as LogLinear
+from .priors.mixture import Mixture as Mixture
 from .priors.normal import Normal as Normal
 from .study import run_study as run_study
 

@@ -7,6 +7,8 @@ from scipy.special import ndtri
 
 from ..numerics.arrays import Floats, Mask, Rows, where_true
 from ..numerics.roots import solve
+from . import stieltjes
+from .integrands import Integrand, OfRisks
 from .links import Link
 
 # Below this, a probability with an absolute error of 1e-10 has too few digits, and is integrated by itself.
@@ -73,6 +75,15 @@ class Posterior(ABC):
         below, above, _ = (p.reshape(2, -1) for p in self.tails(np.tile(rows, 2), np.append(low, high), True))
         return np.asarray(np.where(below[1] < above[0], below[1] - below[0], above[0] - above[1]))
 
+    def expect(self, rows: Rows, integrand: Integrand) -> Floats:
+        """The expectations (function, row) of functions that may have kinks and steps."""
+        if isinstance(integrand, OfRisks):
+            return self.expect_risks(rows, integrand)
+        return stieltjes.expect(self, rows, integrand)
+
+    def expect_risks(self, rows: Rows, integrand: OfRisks) -> Floats:
+        raise ValueError("This analysis has a posterior for the effect alone, and none for the two risks.")
+
     def quantile(self, rows: Rows, p: Floats) -> Floats:
         """The quantiles at 0 < p < 1, by Newton's method on normal scores, where CDFs are nearly straight."""
         target, precise = ndtri(p), np.minimum(p, 1 - p) < SMALL_TAIL
@@ -99,7 +110,7 @@ class Model(ABC):
     def __call__(self, link: Link, cases: Rows, values: Floats) -> Parts: ...
 
     def log_marginal(self, cases: Rows, values: Floats) -> Floats:
-        """The log marginal likelihood, with every constant but the binomial coefficients."""
+        """The log marginal likelihood, less a constant for each case."""
         raise ValueError("These priors have no marginal likelihood.")
 
 

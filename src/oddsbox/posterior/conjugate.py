@@ -9,7 +9,7 @@ from ..numerics.arrays import Floats, Mask, Rows
 from .base import Exponential, Parts
 from .groups import Groups
 from .independent import independent
-from .kernels import Shapes
+from .kernels import Binomial, Shapes
 from .links import LOGIT, Link
 
 Kernel = Callable[[Floats, Floats], Shapes]
@@ -53,8 +53,8 @@ class ShapesModel(Exponential):
         if self.free_limits:
             return super().log_marginal(cases, values)
         counts, eta = self.counts[cases], self.natural(cases, values)
-        marginal = self._log_mass(counts, eta) - self._log_mass(0 * counts, eta)
-        return np.where(((eta == 0) & (counts > 0)).any(axis=1), -np.inf, marginal)
+        first, second = map(log_marginal, self._groups(0 * counts, eta), counts.T[::2], counts.T[1::2])
+        return np.where(((eta == 0) & (counts > 0)).any(axis=1), -np.inf, first + second)
 
     def _groups(self, counts: Floats, eta: Floats) -> tuple[Shapes, Shapes]:
         (a, b, c, d), (first, second) = counts.T, self.kernels
@@ -67,21 +67,40 @@ class ShapesModel(Exponential):
 
 def log_mass(shapes: Shapes) -> Floats:
     """The log of each kernel's integral. It is 0 for a risk that is pinned at an end, and NaN if improper."""
-    least = np.minimum(shapes.left, shapes.right)
+    a, b = shapes.left, shapes.right
     with np.errstate(all="ignore"):
-        mass = np.where(least > 0, log_beta(shapes.left, shapes.right), np.where(least == 0, 0, np.nan))
-        if (bent := (shapes.excess != 0) & (least > 0)).any():
-            groups = Groups(own := shapes.take(bent), LOGIT)
-            at_centre = own.left * log_expit(groups.centre) + own.right * log_expit(-groups.centre)
-            mass[bent] = groups.logit.log_mass + at_centre
+        mass, proper = np.where(np.minimum(a, b) == 0, 0, np.nan), np.minimum(a, b) > 0
+        mass[proper] = _log_width(shapes.take(proper)) - (a * np.log1p(b / a) + b * np.log1p(a / b))[proper]
     return mass
 
 
-def log_beta(a: Floats, b: Floats) -> Floats:
-    """log B(a, b) to a small relative error. A difference of log gammas loses digits if one shape is huge."""
-    leading = np.log(2 * np.pi * (1 / a + 1 / b)) / 2 - a * np.log1p(b / a) - b * np.log1p(a / b)
+def log_marginal(prior: Shapes, events: Floats, others: Floats) -> Floats:
+    """The log of one group's marginal likelihood over its greatest likelihood, which keeps its digits.
+
+    A shape of 0 is taken as one that is nearly so.
+    """
+    prior = prior._replace(left=np.maximum(prior.left, 1e-200), right=np.maximum(prior.right, 1e-200))
+    posterior = prior.updated(events, others)
+    centre = np.log(posterior.left) - np.log(posterior.right)
+    heights = below_peak(events, others, centre) + below_peak(prior.left, prior.right, centre)
+    return heights + _log_width(posterior) - _log_width(prior)
+
+
+def below_peak(a: Floats, b: Floats, z: Floats) -> Floats:
+    """log θ^a·(1 − θ)^b at finite logits, less its greatest value."""
+    both = (a > 0) & (b > 0)
+    peak = np.log(np.where(both, a, 1)) - np.log(np.where(both, b, 1))
+    return np.where(both, Binomial(a, b, peak)(np.arange(len(a)), z), a * log_expit(z) + b * log_expit(-z))
+
+
+def _log_width(shapes: Shapes) -> Floats:
+    """The log of a kernel's integral over the greatest θ^left·(1 − θ)^right. No huge terms cancel in it."""
+    a, b = shapes.left, shapes.right
     first, second, both = _stirling_rest(np.array([a, b, a + b]))
-    return np.asarray(leading + first + second - both)
+    width = np.log(2 * np.pi * (1 / a + 1 / b)) / 2 + first + second - both
+    if (bent := shapes.excess != 0).any():
+        width[bent] = Groups(shapes.take(bent), LOGIT).logit.log_mass
+    return np.asarray(width)
 
 
 def _stirling_rest(x: Floats) -> Floats:

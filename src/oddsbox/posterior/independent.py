@@ -8,10 +8,12 @@ from ..numerics.arrays import Floats, Mask, Rows
 from .base import Parts, Posterior
 from .fourier import Series
 from .groups import Groups, diverges, slack
+from .integrands import OfRisks
 from .kernels import Shapes
 from .level_integral import LevelIntegral
 from .limits import Limit, has_several_limits, is_limit
 from .links import LOGIT, Link
+from .risks import expect_independent
 
 
 def independent(first: Shapes, second: Shapes, link: Link, free_limits: bool = False) -> Parts:
@@ -71,6 +73,10 @@ class Independent(Posterior):
     def density(self, rows: Rows, x: Floats) -> Floats:
         rates = np.array([self.first.left + self.second.left, self.first.right + self.second.right])
         return self._integral(rows, x, x >= 0, deep=True).density(rates[:, rows])
+
+    def expect_risks(self, rows: Rows, integrand: OfRisks) -> Floats:
+        groups = self.first.take(rows), self.second.take(rows)
+        return expect_independent(groups, np.zeros((2, len(rows))), integrand)
 
     def guess(self, rows: Rows, score: Floats) -> tuple[Floats, Floats]:
         mean, spread, skew, kurtosis = self._rough_shape[:, rows]

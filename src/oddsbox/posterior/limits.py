@@ -7,8 +7,10 @@ import numpy as np
 from ..numerics.arrays import Floats, Mask, Rows
 from .base import Posterior
 from .groups import Groups, slack
+from .integrands import OfRisks
 from .kernels import Shapes
 from .links import Link
+from .risks import expect_independent
 
 
 def is_limit(shapes: Shapes) -> Mask:
@@ -126,6 +128,11 @@ class Limit(Posterior):
         quantile, free = self.point[rows], self.spread[rows]
         quantile[free] = super().quantile(rows[free], p[free])
         return quantile
+
+    def expect_risks(self, rows: Rows, integrand: OfRisks) -> Floats:
+        first, second = self.first.take(rows), self.second.take(rows)
+        ends = np.array([_end(first, self.lean), _end(second, -self.lean)])
+        return expect_independent((first, second), ends, integrand)
 
     def _fill(self, rows: Rows, fixed: Floats, of_free: Callable[[Rows], Floats]) -> Floats:
         if (free := self.spread[rows]).any():

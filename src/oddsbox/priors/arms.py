@@ -4,7 +4,8 @@ from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self
+from itertools import product
+from typing import Any
 
 import numpy as np
 
@@ -13,16 +14,16 @@ from ..posterior.base import Model
 from ..posterior.conjugate import ShapesModel
 from ..posterior.kernels import Shapes
 from ..posterior.links import Link
+from ..posterior.mixtures import RiskMixtures
 from .base import JointSet, PriorSet
 from .family import Family
 from .ranges import Range, Region
 
+ENDS_OF_WEIGHT = "the answer moves one way with a mixture's weight, so the two ends of its range are extreme"
+
 
 class GroupSet(PriorSet):
     """Priors for one group's risk. Given for a whole table, each group takes its own member."""
-
-    # For each hyperparameter: 1 if the risk rises with it in likelihood-ratio order, −1 if it falls, else 0.
-    trends: tuple[int, ...]
 
     @property
     @abstractmethod
@@ -30,26 +31,20 @@ class GroupSet(PriorSet):
         """The hyperparameters by name, in the order in which arrays hold them."""
 
     @abstractmethod
-    def member(self, values: Sequence[float]) -> Self:
+    def member(self, values: Sequence[float]) -> "GroupSet":
         """The single prior with these hyperparameters."""
 
     @abstractmethod
-    def prior_shapes(self, values: Floats) -> Sequence[Floats] | Floats:
-        """The two shapes of the members (hyperparameter, member)."""
+    def components(self, values: Floats) -> list[tuple[Floats, Shapes]]:
+        """The members (hyperparameter, member) as mixtures: each component's log weights and kernels."""
 
-    # From the two shapes to the kernel.
-    kernel = staticmethod(Shapes.beta)
+    @abstractmethod
+    def extreme_boxes(self, direction: int) -> list[list[Range]]:
+        """Boxes that hold the greatest (1) or least (−1) mean of any rising function of the risk."""
 
     @abstractmethod
     def in_words(self) -> str:
         """The set in words, to follow "a risk has"."""
-
-    def exact_risk(self, events: float, others: float) -> Any:
-        from ..reference import Risk
-
-        shapes = self.kernel(*self.prior_shapes(np.array([[each.low] for each in self.ranges.values()])))
-        family = "kumaraswamy" if shapes.excess[0] else "beta"
-        return Risk(events, others, float(shapes.left[0]), float(shapes.right[0]), family)
 
     def describe(self) -> str:
         return f"Each group's risk has, independently, {self.in_words()}."
@@ -64,9 +59,38 @@ class GroupSet(PriorSet):
     def is_single(self) -> bool:
         return not any(each.is_free for each in self.ranges.values())
 
-    def extreme_ranges(self, direction: int) -> list[Range]:
+    def mixtures(self) -> dict[int | None, tuple[int, ...]]:
+        return Arms(self, self).mixtures()
+
+    @property
+    def own_firsts(self) -> range:
+        """The components that make up its first part, if it is a mixture."""
+        return range(0)
+
+    def lowest(self) -> list[tuple[Floats, Shapes]]:
+        """The components of one member, which is the only one of a single prior."""
+        with np.errstate(divide="ignore"):
+            return self.components(np.array([[each.low] for each in self.ranges.values()]))
+
+
+class TwoShapes(GroupSet):
+    """Priors that are each one kernel with two shapes."""
+
+    # For each hyperparameter: 1 if the risk rises with it in likelihood-ratio order, −1 if it falls, else 0.
+    trends: tuple[int, ...]
+    # From the two shapes to the kernel.
+    kernel = staticmethod(Shapes.beta)
+
+    @abstractmethod
+    def prior_shapes(self, values: Floats) -> Sequence[Floats] | Floats:
+        """The two shapes of the members (hyperparameter, member)."""
+
+    def components(self, values: Floats) -> list[tuple[Floats, Shapes]]:
+        return [(np.zeros(values.shape[1]), self.kernel(*self.prior_shapes(values)))]
+
+    def extreme_boxes(self, direction: int) -> list[list[Range]]:
         pairs = zip(self.ranges.values(), self.trends, strict=True)
-        return [each.fixed(trend * direction) if trend else each for each, trend in pairs]
+        return [[each.fixed(trend * direction) if trend else each for each, trend in pairs]]
 
 
 @dataclass(frozen=True, repr=False)
@@ -76,7 +100,8 @@ class Arms(JointSet):
     Parameters
     ----------
     first, second
-        Sets for one group's risk: `Kumaraswamy`, `Beta`, `Beta.from_mean` or `Beta.from_history`.
+        Sets for one group's risk: `Kumaraswamy`, `Beta`, `Beta.from_mean`, `Beta.from_history`, or a
+        `Mixture` of those.
 
     Examples
     --------
@@ -94,8 +119,8 @@ class Arms(JointSet):
         for name, arm in (("first", self.first), ("second", self.second)):
             if not isinstance(arm, GroupSet):
                 raise TypeError(
-                    f"Arms: {name} must be a set for one group's risk (Kumaraswamy, Beta, Beta.from_mean or "
-                    f"Beta.from_history); got {arm!r}."
+                    f"Arms: {name} must be a set for one group's risk (Kumaraswamy, Beta, Beta.from_mean, "
+                    f"Beta.from_history or a Mixture of those); got {arm!r}."
                 )
 
     @cached_property
@@ -124,25 +149,48 @@ class Arms(JointSet):
 
     def extreme_regions(self, link: Link, direction: int) -> list[Region]:
         # Every measure rises in the first risk and falls in the second.
-        return [Region.box(self.first.extreme_ranges(direction) + self.second.extreme_ranges(-direction))]
+        pairs = product(self.first.extreme_boxes(direction), self.second.extreme_boxes(-direction))
+        return [Region.box(first + second) for first, second in pairs]
 
     def rises_with_events(self, link: Link) -> bool:
         return True  # the risks are independent
 
     def theorem(self, link: Link) -> str:
+        if self.mixtures():
+            return f"{ENDS_OF_WEIGHT}, and any other group's risk is ordered by its prior's shapes"
         return "each group's risk is ordered by its prior's shapes, so two opposite corners are extreme"
 
+    def mixtures(self) -> dict[int | None, tuple[int, ...]]:
+        groups = self.first, self.second
+        places = list(product(*(range(len(each.lowest())) for each in groups)))
+        return {
+            group: tuple(number for number, pair in enumerate(places) if pair[group] in firsts)
+            for group, each in enumerate(groups)
+            if (firsts := each.own_firsts)
+        }
+
     def model(self, counts: Floats) -> Model:
-        cut = len(self.first.ranges)
+        first, second, cut = self.first, self.second, len(self.first.ranges)
+        if not (isinstance(first, TwoShapes) and isinstance(second, TwoShapes)):
+            return RiskMixtures(
+                counts, lambda at: (first.components(at.T[:cut]), second.components(at.T[cut:]))
+            )
 
         def shapes(counts: Floats, values: Floats) -> Floats:
-            first, second = self.first.prior_shapes(values.T[:cut]), self.second.prior_shapes(values.T[cut:])
-            return np.array([*first, *second]).T
+            return np.array([*first.prior_shapes(values.T[:cut]), *second.prior_shapes(values.T[cut:])]).T
 
-        return ShapesModel(counts, shapes, (self.first.kernel, self.second.kernel))
+        return ShapesModel(counts, shapes, (first.kernel, second.kernel))
 
     def exact(self, counts: Sequence[float], measure: str, digits: int, lean: int) -> Any:
-        from ..reference import Independent
+        from ..reference import Risk
+        from ..reference.mixed import of_risks
 
-        first, second = self.first.exact_risk(*counts[:2]), self.second.exact_risk(*counts[2:])
-        return Independent(first, second, measure, digits, lean)
+        def risks(priors: GroupSet, events: float, others: float) -> list[tuple[float, Risk]]:
+            return [
+                (log_weight[0], Risk(events, others, left[0], right[0], "kumaraswamy" if bent[0] else "beta"))
+                for log_weight, (left, right, _, bent) in priors.lowest()
+            ]
+
+        return of_risks(
+            risks(self.first, *counts[:2]), risks(self.second, *counts[2:]), measure, digits, lean
+        )

@@ -31,6 +31,10 @@ class PriorSet(ABC):
         """A single prior's posterior by the mpmath route. `lean` picks its least or greatest limit."""
         raise ValueError(f"{self.kind} priors have no route in mpmath, so they cannot be verified.")
 
+    def mixtures(self) -> dict[int | None, tuple[int, ...]]:
+        """For each group that has a mixture, or None for the effect: the components in its first part."""
+        return {}
+
     @property
     def is_single(self) -> bool:
         first, *others = self.families().values()

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ..numerics.arrays import Floats
-from .arms import GroupSet
+from .arms import GroupSet, TwoShapes
 from .base import in_words
 from .family import Family
 from .ranges import Given, Range, Value, checked, checked_share
@@ -56,7 +56,7 @@ class Beta(ShapeBox):
 
 
 @dataclass(frozen=True, repr=False)
-class MeanBeta(GroupSet):
+class MeanBeta(TwoShapes):
     mean: Value
     strength: Value
     kind = "Beta.from_mean"
@@ -83,7 +83,7 @@ class MeanBeta(GroupSet):
 
 
 @dataclass(frozen=True, repr=False)
-class HistoryBeta(GroupSet):
+class HistoryBeta(TwoShapes):
     events: float
     total: float
     weight: Value

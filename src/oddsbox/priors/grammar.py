@@ -21,6 +21,7 @@ from .dirichlet import Dirichlet
 from .ignorance import NearIgnorance
 from .kumaraswamy import Kumaraswamy
 from .loglinear import LogLinear
+from .mixture import Mixture
 from .normal import Normal
 from .union import AnyOf
 
@@ -60,6 +61,7 @@ FAMILIES: dict[str, list[Form]] = {
     "spanning": [Normal.spanning],
     "log-linear": [_log_linear],
     "near-ignorance": [NearIgnorance],
+    "mixture": [Mixture],
     "any-of": [AnyOf],
 }
 FORMS = [form for forms in FAMILIES.values() for form in forms]

@@ -6,13 +6,13 @@ from functools import cached_property
 from typing import ClassVar, Self
 
 from ..numerics.arrays import Floats
-from .arms import GroupSet
+from .arms import TwoShapes
 from .base import in_words
 from .ranges import Given, Range, Value, checked
 
 
 @dataclass(frozen=True, repr=False, init=False)
-class ShapeBox(GroupSet):
+class ShapeBox(TwoShapes):
     alpha: Value
     beta: Value
     limits: ClassVar[tuple[float, float]]

@@ -1,0 +1,144 @@
+"""Posteriors that are mixtures of others, and the point masses that may be among their components."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from ..numerics.arrays import Floats, Mask, Rows
+from .base import FAR, Parts, Posterior
+from .integrands import Integrand
+from .links import Link
+from .scales import PLAIN, RATIO, Scale, normalised
+
+# A component's answers (…, point), given the posterior, its rows, and their places among those asked for.
+Ask = Callable[[Posterior, Rows, Rows], Floats]
+
+
+def mixed(parts: Parts, log_weights: Floats) -> Parts:
+    """Mixtures with these unscaled weights (component, member), of posteriors laid out in the same way."""
+    members, count = np.arange(log_weights.shape[1]), sum(len(rows) for rows, _ in parts)
+    leans = (1, -1) if count > log_weights.size else (1,)  # some component has several limits
+    return [(members, Mixed(parts, normalised(log_weights), lean)) for lean in leans]
+
+
+class Mixed(Posterior):
+    """Of a component's several limits, `lean` = 1 takes the first in `parts` and −1 the last."""
+
+    def __init__(self, parts: Parts, log_weights: Floats, lean: int) -> None:
+        self.link, self.log_weights, self.weights, self.lean = (
+            parts[0][1].link,
+            log_weights,
+            np.exp(log_weights),
+            lean,
+        )
+        self._posteriors = [posterior for _, posterior in parts]
+        part, place = np.empty((2, log_weights.size), np.intp)
+        for number, (members, _) in list(enumerate(parts))[::-lean]:
+            part[members], place[members] = number, np.arange(len(members))
+        self._part, self._place = part.reshape(log_weights.shape), place.reshape(log_weights.shape)
+
+    def mean(self, rows: Rows) -> Floats:
+        mean = PLAIN.mix(self._places(PLAIN, rows), self.log_weights[:, rows])
+        return np.where(np.isnan(mean), self.lean * np.inf, mean)  # limits at both ends can balance any way
+
+    def variance(self, rows: Rows) -> Floats:
+        return np.exp(self._log_variance(PLAIN, rows))
+
+    def log_moment(self, rows: Rows, order: float) -> Floats:
+        return order * Scale(order).mix(self._places(Scale(order), rows), self.log_weights[:, rows])
+
+    def log_ratio_variance(self, rows: Rows) -> Floats:
+        return self._log_variance(RATIO, rows)
+
+    def shortfall(self, rows: Rows, order: float) -> Floats:
+        return np.asarray(self._each(rows, lambda part, own, _: part.shortfall(own, order)).max(axis=0))
+
+    def density(self, rows: Rows, x: Floats) -> Floats:
+        return self._summed(rows, lambda part, own, at: part.density(own, x[at]))
+
+    def survival(self, rows: Rows, x: Floats) -> tuple[Floats, Floats]:
+        above, density = self._summed(rows, lambda part, own, at: np.array(part.survival(own, x[at])), 1e-17)
+        return above, density
+
+    def small_tail(self, rows: Rows, x: Floats, upper: Mask) -> tuple[Floats, Floats]:
+        below, above, density = self._summed(
+            rows, lambda part, own, at: np.array(part.tails(own, x[at], True))
+        )
+        return np.where(upper, above, below), density
+
+    def guess(self, rows: Rows, score: Floats) -> tuple[Floats, Floats]:
+        starts, spreads = self._each(rows, lambda part, own, at: np.array(part.guess(own, score[at])))
+        heaviest = starts[self.weights[:, rows].argmax(axis=0), np.arange(len(rows))]
+        weights = self.weights[:, rows] * (near := np.abs(starts) < 1e20)
+        weights, starts = weights / weights.sum(axis=0), np.where(near, starts, 0)
+        start = (weights * starts).sum(axis=0)
+        spread = np.sqrt((weights * (spreads**2 + (starts - start) ** 2)).sum(axis=0))
+        return np.where(np.isnan(start), heaviest, start), np.nan_to_num(spread)
+
+    def quantile(self, rows: Rows, p: Floats) -> Floats:
+        return at_ends(super().quantile(rows, p), self.link)
+
+    def expect(self, rows: Rows, integrand: Integrand) -> Floats:
+        return self._summed(rows, lambda part, own, at: part.expect(own, integrand.taken(at)))
+
+    def _places(self, scale: Scale, rows: Rows) -> Floats:
+        return self._each(rows, lambda part, own, _: scale.place(part, own))
+
+    def _log_variance(self, scale: Scale, rows: Rows) -> Floats:
+        within = self._each(rows, lambda part, own, _: scale.log_variance(part, own))
+        return scale.mixed_variance(self._places(scale, rows), within, self.log_weights[:, rows])
+
+    def _summed(self, rows: Rows, ask: Ask, least: float = 0.0) -> Floats:
+        weights = self.weights[:, rows]
+        return np.asarray((self._each(rows, ask, weights > least) * weights).sum(axis=-2))
+
+    def _each(self, rows: Rows, ask: Ask, needed: Mask | None = None) -> Floats:
+        """The answers (…, component, point), which are 0 for a component with no weight."""
+        needed = self.log_weights[:, rows] > -np.inf if needed is None else needed
+        answers = None
+        for number, posterior in enumerate(self._posteriors):
+            component, at = (needed & (self._part[:, rows] == number)).nonzero()
+            if len(at):
+                found = ask(posterior, self._place[component, rows[at]], at)
+                answers = np.zeros(found.shape[:-1] + needed.shape) if answers is None else answers
+                answers[..., component, at] = found
+        return np.zeros(needed.shape) if answers is None else answers
+
+
+class Atoms(Posterior):
+    """Point masses at effects x, which come from `logits` (2, row) if the risks are known."""
+
+    def __init__(self, link: Link, x: Floats, logits: Floats | None = None) -> None:
+        self.link, self.x, self.logits = link, x, np.full((2, len(x)), np.nan) if logits is None else logits
+
+    def mean(self, rows: Rows) -> Floats:
+        return np.where(np.abs(self.x) < FAR, self.x, np.copysign(np.inf, self.x))[rows]
+
+    def variance(self, rows: Rows) -> Floats:
+        return np.zeros(len(rows))
+
+    def log_moment(self, rows: Rows, order: float) -> Floats:
+        return order * self.x[rows]
+
+    def log_ratio_variance(self, rows: Rows) -> Floats:
+        return np.full(len(rows), -np.inf)
+
+    def density(self, rows: Rows, x: Floats) -> Floats:
+        return np.where(np.abs(x - self.x[rows]) <= 1e-12 * np.maximum(np.abs(x), 1e-3), np.inf, 0)
+
+    def survival(self, rows: Rows, x: Floats) -> tuple[Floats, Floats]:
+        return 1.0 * (self.x[rows] > x), np.zeros(len(rows))
+
+    def small_tail(self, rows: Rows, x: Floats, upper: Mask) -> tuple[Floats, Floats]:
+        return 1.0 * ((self.x[rows] > x) == upper), np.zeros(len(rows))
+
+    def guess(self, rows: Rows, score: Floats) -> tuple[Floats, Floats]:
+        return self.x[rows], np.zeros(len(rows))
+
+    def expect(self, rows: Rows, integrand: Integrand) -> Floats:
+        return integrand.at_points(self.logits[:, rows], self.x[rows])
+
+
+def at_ends(x: Floats, link: Link) -> Floats:
+    """Roots that a search left against an end of its bracket, moved to that end of the support."""
+    return np.where(np.abs(x) < min(link.span, FAR) * (1 - 3e-16), x, np.copysign(link.span, x))

@@ -1,0 +1,104 @@
+"""The expectation of any function of the two risks: along the first logit, and then along the second."""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy.special import expit, log_expit, logit
+
+from ..numerics.arrays import Floats, Mask, Rows, where_true
+from ..numerics.batching import slices
+from ..numerics.density import Density
+from ..numerics.pieces import TOLERANCE, Divergence, Masses, Pieces, misfit
+from ..numerics.quadrature import WEIGHTS, between, panel_error
+from ..numerics.roots import Function
+from .groups import Groups
+from .integrands import OfRisks
+from .kernels import Shapes
+from .links import LOG, LOGIT, Link
+
+# A logit that stands for a risk of 0 or 1, and still allows arithmetic.
+FARTHEST = 1e150
+_LINES_AT_A_TIME = 256
+
+# The means (function, row) of functions of one logit, given rows, the functions and their marks (row, mark).
+Mean = Callable[[Rows, Function, Floats], Floats]
+
+
+def expect_independent(groups: tuple[Shapes, Shapes], ends: Floats, integrand: OfRisks) -> Floats:
+    """Under each pair of kernels. `ends` (group, row) is −1 or 1 where a risk is pinned at 0 or 1, else 0."""
+    inner, outer = map(_of_group, groups, ends)
+
+    def given_second(at: Rows, second: Floats) -> Floats:
+        def values(line: Rows, first: Floats) -> Floats:
+            return integrand.values(at[line], first, np.broadcast_to(second[line], first.shape))
+
+        marks = np.reshape([_first_at(link, x[at], second) for link, x in integrand.levels], (-1, len(at)))
+        return inner(at, values, np.nan_to_num(marks.T))
+
+    return outer(np.arange(count := ends.shape[1]), _by_line(given_second), np.empty((count, 0)))
+
+
+def masses_of(density: Density, rows: Rows, nodes: Floats, half: Floats, in_parts: bool) -> Masses:
+    """A density on panels. Its shape within them matters only if it will be integrated `in_parts`."""
+    values = np.exp(density.log_pdf(rows, nodes)) * half
+    return Masses(values, panel_error(values, WEIGHTS @ values), misfit(values) * in_parts)
+
+
+def _by_line(mean: Function) -> Function:
+    """A function of nodes, from one of a flat list of lines, which are taken a few at a time."""
+
+    def at_nodes(rows: Rows, nodes: Floats) -> Floats:
+        at, flat = np.broadcast_to(rows, nodes.shape).ravel(), nodes.ravel()
+        means = np.hstack([mean(at[part], flat[part]) for part in slices(len(at), _LINES_AT_A_TIME)])
+        return means.reshape(len(means), *nodes.shape)
+
+    return at_nodes
+
+
+def _first_at(link: Link, effect: Floats, second: Floats) -> Floats:
+    """The first logit at which the effect has this value; NaN if there is none."""
+    if link is LOGIT:
+        return second + effect
+    if link is LOG:
+        log_risk = log_expit(second) + effect
+        return np.asarray(log_risk - np.log(-np.expm1(log_risk)))
+    return np.where(effect == 0, second, logit(expit(second) + effect))
+
+
+def _of_group(shapes: Shapes, end: Floats) -> Mean:
+    free, place = Groups(shapes.take(end == 0), LOGIT), np.cumsum(end == 0) - 1
+
+    def mean(rows: Rows, function: Function, marks: Floats) -> Floats:
+        pinned, spread, found = where_true(end[rows] != 0), where_true(end[rows] == 0), []
+        if len(pinned):
+            found.append(function(pinned, FARTHEST * end[None, rows[pinned]])[:, 0])
+        if len(spread):
+            found.append(
+                _mean(free.logit, place[rows[spread]], lambda at, z: function(spread[at], z), marks[spread])
+            )
+        return np.asarray(np.hstack(found)[:, np.argsort(np.append(pinned, spread))])
+
+    return mean
+
+
+def _mean(density: Density, rows: Rows, function: Function, marks: Floats, deep: bool = False) -> Floats:
+    """Over the bulk of each density, and over all of it where the function is large in a tail."""
+    edges = density.edges(rows, deep)
+    edges = between(np.hstack([edges, marks]), edges[:, 0], edges[:, -1])
+
+    def weigh(at: Rows, nodes: Floats, half: Floats, precise: Mask) -> Masses:
+        return masses_of(density, rows[at], nodes, half, in_parts=False)
+
+    pieces = Pieces(edges, weigh, function, floor_share=1e-2)
+    first, last = pieces.ends
+    ends = np.maximum(
+        *(np.abs(pieces.values[:, k, at] * pieces.density[k, at]) for k, at in ((0, first), (-1, last)))
+    )
+    means, cut_short = pieces.totals, where_true((ends > TOLERANCE * pieces.scales).any(axis=0))
+    if len(cut_short):
+        if deep:
+            raise Divergence("An integral did not converge in a tail.")
+        means[:, cut_short] = _mean(
+            density, rows[cut_short], lambda at, z: function(cut_short[at], z), marks[cut_short], True
+        )
+    return means
