@@ -10,3 +10,7 @@ def printable(text: str) -> str:
 
 def listed(words: Sequence[str], last: str = "and") -> str:
     return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]

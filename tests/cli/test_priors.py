@@ -39,7 +39,7 @@ SETS = {
 @pytest.mark.parametrize("options", SETS)
 def test_every_set_can_be_typed(oddsbox, monkeypatch, options):
     stated = []
-    monkeypatch.setattr(one_table, "answer", lambda _, priors, *__: stated.append(priors) or True)
+    monkeypatch.setattr(one_table, "answer", lambda result, *_: stated.append(result.priors))
     assert oddsbox(f"analyze 3/10 4/10 {options}").status == 0
     assert stated == [SETS[options]]
 

@@ -53,7 +53,7 @@ def test_failures_in_the_work(oddsbox, monkeypatch, failure, ending):
     def fail(*_):
         raise failure
 
-    monkeypatch.setattr(one_table, "analyze", fail)
+    monkeypatch.setattr(one_table, "answer", fail)
     assert oddsbox("analyze 3/10 4/10") == ending
 
 

@@ -5,7 +5,8 @@ import pytest
 
 import oddsbox as ob
 from oddsbox.data.columns import find_columns
-from oddsbox.report import methods, write_batch
+from oddsbox.report import write_batch
+from oddsbox.report.many_tables import BatchDocument
 
 
 def page_of(rows, folder, priors=None):
@@ -17,7 +18,8 @@ def page_of(rows, folder, priors=None):
 def test_a_short_batch_shows_every_row(tmp_path):
     page = page_of([["<i>", 38, 17, 17, 35], ["empty", 0, 9, 0, 9], ["wrong", -1, 1, 1, 1]], tmp_path)
     assert "greater than 1 in 1 of the 2 tables analysed, and less in none" in page
-    assert re.findall('scope="row">(.*)</th>', page)[-3:] == ["&lt;i&gt;", "empty", "wrong"]
+    assert re.findall('"Trial">(.*)</td>', page) == ["&lt;i&gt;", "empty"]
+    assert 'scope="row">wrong<' in page
     assert all(words in page for words in ("38/55", "is negative", "An interval is unbounded"))
     assert pd.read_csv(tmp_path / "verdicts.csv")["rows"].tolist() == [1, 0, 0, 0, 1, 1]
 
@@ -29,7 +31,7 @@ def test_a_long_batch_is_ranked_by_the_end_nearer_the_null(tmp_path):
         ["benefit", 100, 900, 100, 100],
         ["prior alone", 0, 10, 0, 1e7],
     ]
-    names = re.findall('scope="row">(.*)</th>', page_of(rows, tmp_path, ob.Beta(1, 1)))[6:]
+    names = re.findall('"Trial">(.*)</td>', page_of(rows, tmp_path, ob.Beta(1, 1)))
     assert (names[:3], len(names)) == (["benefit", "harm", "wide"], 25)
     assert len(pd.read_csv(tmp_path / "results.csv")) == 104
 
@@ -37,8 +39,7 @@ def test_a_long_batch_is_ranked_by_the_end_nearer_the_null(tmp_path):
 @pytest.mark.parametrize(("measure", "threshold"), [("or", 1), ("rd", 0), ("rd", 0.1)])
 def test_a_batchs_methods_are_those_of_one_table(measure, threshold):
     result = ob.analyze(ob.Table(3, 2, 1, 3), ob.Dirichlet(2), measure)
-    routes, found = (
-        methods.routes(result.priors, result.measure, threshold),
-        result.quantities(0.95, threshold),
-    )
-    assert routes == {name: found[name].method for name in routes}
+    criterion = result.criterion(0.95, threshold)
+    grounds = BatchDocument(None, None, result.priors, criterion).grounds()
+    found = [result.bound(name, criterion) for name in ("mean", "median", "interval", "p_greater")]
+    assert [each.standing == "theorem" for each in grounds] == [each.method == "theorem" for each in found]

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 import oddsbox as ob
-from oddsbox.report import analysis_report, methods, write_analysis
-from oddsbox.report.page import Picture, Report
+from oddsbox.plots.saving import Drawing
+from oddsbox.report import write_analysis
 
 TABLE = ob.Table(54, 68, 14, 51, ("<b>A&B</b>", "=1+1"), "$5% v $10%")
 PRIORS = ob.Kumaraswamy((0.5, 2), (0.5, 2))
@@ -35,7 +35,7 @@ def test_page(written):
     assert re.findall("<h2>(.*)</h2>", page)[0] == "Verdict"
     assert "<b>A&B" not in page
     assert all(link.startswith("data:") for link in re.findall('(?:src|href)="([^"]*)', page))
-    for words in ("$5% v $10%, <b>A&B</b> against =1+1", "1.32 to 6.27", "adds 8.23604 events to =1+1"):
+    for words in ("$5% v $10%, <b>A&B</b> against =1+1", "1.32842", "adds 8.23604 events to =1+1"):
         assert words in html.unescape(page)
 
 
@@ -55,11 +55,11 @@ def test_zero_cell():
 @pytest.mark.parametrize(
     ("priors", "measure", "said", "unsaid"),
     [
-        (PRIORS, "or", ["binomial", "tail probability come from priors that are proved"], ["are limits"]),
+        (PRIORS, "or", ["binomial", "tail probability needed no search"], ["are limits"]),
         (
             ob.Dirichlet(2),
             "rd",
-            ["multinomial", "median, interval and variance were found", "are limits"],
+            ["binomial", "median, interval and variance, a", "are limits"],
             [],
         ),
         (ob.Arms(ob.Beta(1, 1), ob.Beta.from_history(9, 50, (0, 1))), "or", ["least weight"], ["Dirichlet"]),
@@ -67,19 +67,19 @@ def test_zero_cell():
     ],
 )
 def test_methods_are_those_used(priors, measure, said, unsaid):
-    text = methods.of_analysis(ob.analyze(TABLE, priors, measure), 0.9, None)
+    [text] = ob.analyze(TABLE, priors, measure).document(0.9).methods()
     assert [words for words in [*said, *unsaid] if words in text] == said
     assert "at least 0.95 " in text
 
 
 def test_an_interrupted_run_replaces_nothing(tmp_path, monkeypatch):
-    def interrupt(_):
+    def interrupt(*_):
         raise KeyboardInterrupt
 
     (tmp_path / "summary.csv").write_text("earlier")
-    monkeypatch.setattr(Picture, "files", interrupt)
+    monkeypatch.setattr(Drawing, "saved", interrupt)
     with pytest.raises(KeyboardInterrupt):
-        analysis_report(ob.analyze(TABLE, ob.Beta(1, 1))).write(tmp_path)
+        write_analysis(ob.analyze(TABLE, ob.Beta(1, 1)), tmp_path, overwrite=True)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"]
 
 
@@ -87,5 +87,5 @@ def test_one_blocked_file_replaces_nothing(tmp_path):
     (tmp_path / "summary.csv").write_text("earlier")
     (tmp_path / "report.html").mkdir()
     with pytest.raises(ValueError, match="cannot write"):
-        Report("", "", {}, {"summary.csv": pd.DataFrame({"a": [1]})}).write(tmp_path)
+        write_analysis(ob.analyze(TABLE, ob.Beta(1, 1)), tmp_path, overwrite=True)
     assert (tmp_path / "summary.csv").read_text() == "earlier"

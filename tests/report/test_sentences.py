@@ -3,13 +3,13 @@ import math
 import pytest
 
 import oddsbox as ob
-from oddsbox.report import sentences
+from oddsbox.report import empty_cells
 from oddsbox.rounding import rounded
 
 
 def test_a_note_names_the_empty_cells_and_a_cure_that_works():
     table = ob.Table(9, 0, 0, 4)
-    [note] = sentences.notes(ob.analyze(table))
+    [note] = empty_cells.notes(ob.analyze(table))
     assert "cell b (group 1, not event) and cell c (group 2, event) are empty" in note
     assert "from 0.5 to 2, gives a finite bound on the interval" in note
     assert math.isfinite(ob.analyze(table, ob.Beta((0.5, 2), (0.5, 2))).interval().upper)

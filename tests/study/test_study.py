@@ -29,7 +29,7 @@ def test_frozen_table(tmp_path):
     fisher = fisher_exact([[54, 68], [14, 51]], alternative="greater").pvalue
     assert 1 - frame.loc[("mean", 1), "p_greater_lower"] == pytest.approx(fisher)
     assert frame.loc["beta", "verdict"].tolist() == ["greater", "inconclusive"]
-    assert "=1+1, $5% v $10% against [red]" in study.text().split("\n\n")[1]
+    assert "$5% v $10% (54/122) against [red] (14/65)" in study.text()
     assert "<h1>&lt;b&gt;A&amp;B&lt;/b&gt;</h1>" in study.write(tmp_path)[-1].read_text(encoding="utf-8")
 
 
@@ -37,7 +37,7 @@ def test_frozen_tables(tmp_path):
     study = ob.run_study(FROZEN / "tables.toml")
     assert study.frame["mean_lower"][0] == pytest.approx(2 / 42 - 3 / 38)
     assert study.frame[["row", "level", "level (2)"]].iloc[1].tolist() == [3, 0.95, "large"]
-    assert "inconclusive 2; problem 1" in study.text()
+    assert "in none of the 2 tables analysed" in study.text()
     assert "2216/29011" in study.write(tmp_path)[-1].read_text(encoding="utf-8")
 
 

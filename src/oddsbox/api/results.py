@@ -1,5 +1,6 @@
 """What every result offers beyond its bounds."""
 
+from abc import abstractmethod
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,6 +10,8 @@ from ..bounds import pbox
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
+
+    from ..report.analysis import AnalysisDocument
 
 
 class PBox(pbox.PBox):
@@ -86,19 +89,18 @@ class Analysis(result.Analysis):
     ) -> str:
         """The report as one self-contained HTML page, which is also written to `path` if that is given."""
         from ..files import write_text
-        from ..report import analysis_report
 
-        page = analysis_report(self, level, threshold).html()  # type: ignore[arg-type]
+        page = self.document(level, threshold).html()
         if path is not None:
             write_text(path, page)
         return page
 
-    def __repr__(self) -> str:
-        from ..report.terminal import as_text
+    @abstractmethod
+    def document(self, level: float = 0.95, threshold: float | None = None) -> "AnalysisDocument":
+        """The blocks that its text, its notebook view and its report are rendered from."""
 
-        return as_text(self)  # type: ignore[arg-type]
+    def __repr__(self) -> str:
+        return self.document().text()
 
     def _repr_html_(self) -> str:
-        from ..report.terminal import as_html
-
-        return as_html(self)  # type: ignore[arg-type]
+        return self.document().notebook()

@@ -14,8 +14,15 @@ if TYPE_CHECKING:
     import pandas as pd
     from numpy.typing import ArrayLike
 
+    from ..report.one_table import TableDocument
+
 
 class TableAnalysis(Analysis, one_table.TableAnalysis):
+    def document(self, level: float = 0.95, threshold: float | None = None) -> "TableDocument":
+        from ..report.one_table import TableDocument
+
+        return TableDocument(self, self.criterion(level, threshold))
+
     def context(self, level: float = 0.95, threshold: float | None = None) -> "pd.DataFrame":
         """The bounds beside uniform and Jeffreys priors, conventional estimates and the set before any data.
 
@@ -28,6 +35,9 @@ class TableAnalysis(Analysis, one_table.TableAnalysis):
 
 
 class IncompleteAnalysis(Analysis, incomplete.IncompleteAnalysis):
+    def document(self, level: float = 0.95, threshold: float | None = None) -> "TableDocument":
+        raise NotImplementedError
+
     @cached_property
     def complete_case(self) -> TableAnalysis:
         """The analysis that leaves out the patients whose outcomes are missing."""

@@ -16,7 +16,6 @@ from .options import (
 )
 from .priors import PriorOptions
 from .reading import Columns, Reading, Records, Texts, table_from
-from .terminal import DISAGREED
 
 BatchFormat = StrEnum("BatchFormat", ["text", "csv", "json", "xlsx", "parquet"])
 
@@ -58,13 +57,13 @@ def analyze(
       oddsbox analyze --data trial.csv --group arm --reference placebo \\
           --outcome died --event yes --out report
     """
+    from ..api import tables as api
     from . import one_table
 
     chosen = priors.chosen()
     table = table_from(counts or [], groups, event, records, reading)
-    agreed = one_table.answer(table, chosen, question, format, out, records.data, workers, verify, tipping)
-    if not agreed:
-        raise typer.Exit(DISAGREED)
+    result = api.analyze(table, chosen, question.measure)
+    one_table.answer(result, question, format, out, records.data, workers, verify, tipping)
 
 
 def batch(

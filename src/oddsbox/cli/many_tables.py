@@ -6,10 +6,11 @@ from pathlib import Path
 import pandas as pd
 
 from ..analysis.batch import analyze_many
+from ..analysis.criterion import Criterion
 from ..files import check_writable, format_of, frame_to_bytes, frame_to_text, write_frame
 from ..priors.base import PriorSet
+from ..report.many_tables import BatchDocument
 from .folders import announce, check_folder, names_a_table
-from .listing import Listing
 from .options import Question, Workers
 from .reading import Columns, Reading, tables_in
 from .terminal import progress_bar, say, send, show
@@ -29,7 +30,7 @@ def answer(
     out: Path | None,
     workers: Workers,
 ) -> None:
-    threshold = question.checked_threshold()
+    criterion = Criterion.of(question.measure, question.level, question.checked_threshold())
     file, folder = _destinations(path, format, out)
     frame, layout, options = tables_in(path, columns, reading)
     with working(workers) as n_jobs, progress_bar() as progress:
@@ -41,26 +42,16 @@ def answer(
     if file is not None:
         write_frame(results, file)
         say(f"Wrote {file}")
+    document = BatchDocument(
+        results, layout, priors, criterion, path, options, format if format in BINARY else "csv"
+    )
     if folder is not None:
-        from ..report import write_batch
+        announce(document.write(folder, [path]), folder)
 
-        written = write_batch(
-            results,
-            folder,
-            layout=layout,
-            priors=priors,
-            source=path,
-            reading=options,
-            format=format if format in BINARY else "csv",
-            **vars(question),
-        )
-        announce(written, folder)
-
-    listing = Listing(results, layout, priors, question, threshold)
     if format == "text" or file or (folder and format in BINARY):
-        show(listing.text())
+        show(document.text())
     else:
-        say(listing.tally())
+        say(f"Verdicts: {document.in_a_line()}.")
         send(frame_to_bytes(results, format) if format in BINARY else frame_to_text(results, format))
 
 

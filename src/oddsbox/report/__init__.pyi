@@ -1,3 +1,2 @@
+from .analysis import write_analysis as write_analysis
 from .many_tables import write_batch as write_batch
-from .one_table import analysis_report as analysis_report
-from .one_table import write_analysis as write_analysis

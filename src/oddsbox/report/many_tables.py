@@ -1,34 +1,207 @@
-"""The report of many tables under one set of priors."""
+"""The document of many tables under one set of priors."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from .. import plots
-from ..analysis.criterion import DEPENDS, GREATER, INCONCLUSIVE, LESS
-from ..analysis.screening import (
-    NO_EVENTS,
-    PROBLEM,
-    row_labels,
-    selection,
-    triage,
-    unbounded_note,
-    verdict_tally,
-)
+from ..analysis import screening
+from ..analysis.criterion import DEPENDS, GREATER, LESS, Criterion
+from ..analysis.labels import label_columns, row_labels
+from ..analysis.quantities import IN_BATCHES, QUANTITIES
+from ..analysis.screening import PROBLEM
+from ..bounds.envelope import Envelope
+from ..bounds.problems import Problems
 from ..data.columns import Layout
 from ..data.counts import read_counts
-from ..plots import style
-from ..posterior.measures import Measure, as_measure
+from ..posterior.measures import Measure
 from ..priors.base import PriorSet
-from ..priors.union import as_priors
+from ..priors.union import Priors, as_priors
 from ..rounding import percent
-from . import methods, parts
-from .page import Block, Grid, Picture, Report, Text
+from ..text import capital
+from . import methods, numbers
+from .blocks import Block, Grid, Picture, Sections, Text
+from .document import Document, figure_files
 
-# Up to ALL_ROWS tables are all shown. Of more, only the STRONGEST are.
-ALL_ROWS, STRONGEST, _PROBLEMS = 50, 25, 10
+# Up to the first number of tables are all listed. Of more, only the second number of the strongest are.
+ON_A_TERMINAL, ON_A_PAGE = (200, 20), (50, 25)
+_PROBLEMS, _LABEL_WIDTH = 10, 36
+_SEARCHED = "searched", "a deterministic search found them, with no proof"
+_RARE_EVENTS = (
+    "Any hint of an excess there comes from the prior. For rare events, scale the set to the base rate with "
+    "--prior beta --mean LOW:HIGH --strength N."
+)
+
+
+@dataclass
+class BatchDocument(Document):
+    """`results` is from `analyze_many`. The other fields are `write_batch`'s."""
+
+    results: pd.DataFrame
+    layout: Layout
+    priors: PriorSet
+    criterion: Criterion
+    source: str | Path | None = None
+    reading: Mapping[str, Any] = field(default_factory=dict)
+    format: str = "csv"
+
+    FILES = (*Document.FILES, "results.csv", "verdicts.csv", *figure_files("forest"))
+
+    @cached_property
+    def tally(self) -> "pd.Series[int]":
+        return screening.verdict_tally(self.results, self.layout)
+
+    @property
+    def name(self) -> str:
+        return Path(self.source).name if self.source and self.source != "-" else ""
+
+    def in_a_line(self) -> str:
+        return "; ".join(f"{name} {count:,}" for name, count in self.tally.items() if count)
+
+    def subtitle(self) -> str:
+        where = f" from {self.name}" if self.name else ""
+        return f"{capital(self.criterion.measure.label)} in {_tables(len(self.results))}{where}"
+
+    def setting(self) -> dict[str, str]:
+        measure = self.criterion.measure
+        return {
+            "Counts": f"for {self.layout}",
+            "Priors": f"{self.priors}. {self.priors.describe()}",
+            "Measure": f"{measure.label} ({measure.symbol}), group 1 against group 2",
+        }
+
+    def summary(self) -> Iterator[Block]:
+        every = "Under this prior" if self.priors.is_single else "Under every prior in the set"
+        depends = f" In {self.tally[DEPENDS]:,} the verdict depends on the prior."
+        yield Text(
+            conclusion(every, self.criterion, self.tally) + depends * bool(self.tally[DEPENDS]), "verdict"
+        )
+        rows = [[str(name), f"{count:,}"] for name, count in self.tally.items()]
+        yield Grid("The tables by verdict.", ["verdict", "rows"], rows, [1])
+        if self.tally[screening.NO_EVENTS]:
+            yield Text(f"{screening.NO_EVENTS_RULE} {_RARE_EVENTS}", "note")
+
+    def brief(self) -> list[Block]:
+        places, which = self._selection(*ON_A_TERMINAL)
+        is_cut = len(places) < int(self.tally.drop(PROBLEM).sum())
+        said = [Text(f"{which}. For all rows, give --format csv or --out.")] * is_cut
+        return [*super().brief(), *said, *self._listing(places, which, _LABEL_WIDTH)]
+
+    def details(self, stem: str = "forest") -> Sections:
+        from .. import plots
+
+        (places, which), criterion = self._selection(*ON_A_PAGE), self.criterion
+        options: dict[str, Any] = vars(criterion) | {"measure": criterion.measure.name}
+        options |= {"labels": [self._labels[place] for place in places], "columns": self.layout.columns}
+        caption = f"{which}. Each is analysed by itself; nothing is pooled."
+        forest = Picture(stem, caption, lambda ax: plots.forest(self.results.iloc[places], ax, **options))
+        return {
+            "Results": [*[forest] * bool(len(places)), *self._listing(places, which)],
+            "Rows that were not analysed": list(self._problems()),
+        }
+
+    def design(self, measures: Sequence[Measure], likelihood: str) -> str:
+        return (
+            f"We compared the first group with the second by the {methods.named(measures)}, in a separate "
+            "Bayesian analysis of each table, with no pooling and no adjustment for multiplicity. Each "
+            f"table was treated as {likelihood}."
+        )
+
+    def grounds(self, under: str = "") -> Iterator[methods.Ground]:
+        """How each column is reached, which does not depend on the table."""
+        envelope = Envelope(self.priors.families(), np.ones((1, 4)))
+        for name in IN_BATCHES:
+            question, given = QUANTITIES[name].ask(self.criterion)
+            problems = Problems.of(question, 1, given)
+            standing, reason = (
+                _SEARCHED if envelope.needs_search(problems) else ("theorem", envelope._theorems(problems))
+            )
+            yield methods.Ground(QUANTITIES[name].words, standing, reason, under=under)
+
+    def methods(self) -> list[str]:
+        design = self.design([self.criterion.measure], self.priors.likelihood())
+        return [methods.paragraph(design, {"": self.priors}, [self.criterion], list(self.grounds()), LIMITS)]
+
+    def code(self) -> str:
+        options = "".join(f", {option}={value!r}" for option, value in self.reading.items())
+        asked = f"{self.criterion.measure.name!r}, {self.criterion.level!r}, {self.criterion.threshold!r}"
+        return (
+            "import oddsbox as ob\nfrom oddsbox.files import read_tables\n\n"
+            f"columns = {self.layout.columns!r}\n"
+            f"frame, _ = read_tables({self.name or 'tables.csv'!r}, columns{options})\n"
+            f"priors = {methods.call(self.priors)}\nob.analyze_many(frame, priors, {asked}, columns)"
+        )
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        verdicts = self.tally.rename_axis("verdict").to_frame()
+        return {"results.csv": self.results, f"results.{self.format}": self.results, "verdicts.csv": verdicts}
+
+    @cached_property
+    def _labels(self) -> list[str]:
+        return row_labels(self.results, self.layout)
+
+    def _selection(self, all_up_to: int, most: int) -> tuple[Any, str]:
+        measure, cut = self.criterion.measure, self.criterion.threshold
+        return screening.selection(self.results, self.layout, measure, cut, all_up_to, most)
+
+    def _listing(self, places: Any, which: str, width: int = 1000) -> Iterator[Block]:
+        if not len(places):
+            return
+        shown, labels = self.results.iloc[places], label_columns(self.results, self.layout)
+        a, b, c, d = read_counts(shown, self.layout)[0].T
+        columns = [
+            ("row", *map(str, shown.index)),
+            *(
+                (str(name), *(text if len(text) <= width else f"{text[: width - 3]}..." for text in column))
+                for name, column in labels.iloc[places].items()
+            ),
+            ("group 1", *map("{:.12g}/{:.12g}".format, a, a + b)),
+            ("group 2", *map("{:.12g}/{:.12g}".format, c, c + d)),
+            *(
+                (
+                    QUANTITIES[name].label(self.criterion),
+                    *map(numbers.between, shown[f"{name}_lower"], shown[f"{name}_upper"]),
+                )
+                for name in ("median", "interval")
+            ),
+            ("verdict", *screening.triage(shown, self.layout)),
+        ]
+        (headings, *rows), first = zip(*columns, strict=True), 1 + labels.shape[1]
+        note = screening.unbounded_note(shown, self.criterion.measure)
+        yield Grid(
+            f"{which}, with events/total in each group.", headings, rows, range(first, first + 4), note
+        )
+
+    def _problems(self) -> Iterator[Block]:
+        places = np.flatnonzero(self.results["problem"].notna())
+        if len(first := places[:_PROBLEMS]):
+            rows = [(self._labels[place], self.results["problem"].iloc[place]) for place in first]
+            which = (
+                f"The first {len(first)} of {len(places):,} rows" if len(places) > len(first) else "The rows"
+            )
+            yield Grid(
+                f"{which} that had a problem. The results file gives every reason.", ["row", "problem"], rows
+            )
+
+
+LIMITS = "With an empty cell, a bound may be a limit that the priors only approach."
+
+
+def conclusion(every: str, criterion: Criterion, tally: "pd.Series[int]") -> str:
+    greater, less = (f"{tally[name]:,}" if tally[name] else "none" for name in (GREATER, LESS))
+    return (
+        f"{every}, at the {percent(criterion.level)} level, the {criterion.measure.label} of group 1 "
+        f"against group 2 is greater than {numbers.signs(f'{criterion.threshold:.12g}')} in {greater} of "
+        f"the {_tables(tally.sum() - tally[PROBLEM])} analysed, and less in {less}."
+    )
+
+
+def _tables(count: int) -> str:
+    return f"{count:,} table{'' if count == 1 else 's'}"
 
 
 def write_batch(
@@ -36,143 +209,22 @@ def write_batch(
     folder: str | Path,
     *,
     layout: Layout,
-    priors: PriorSet | None = None,
+    priors: Priors = None,
     measure: str = "or",
     level: float = 0.95,
     threshold: float | None = None,
     source: str | Path | None = None,
     reading: Mapping[str, str] | None = None,
     format: str = "csv",
+    overwrite: bool = False,
 ) -> list[Path]:
     """Write the report of a batch, with its tables as CSV and its forest plot as PNG, SVG and PDF.
 
-    Parameters
-    ----------
-    results
-        The frame from `analyze_many`.
-    folder
-        It is made if need be. Its files are replaced only once everything has been computed.
-    layout
-        Where the frame's counts are, from `find_columns` or `read_tables`.
-    priors, measure, level, threshold
-        Those that the frame was computed with.
-    source
-        The data file, which is named in the report and never overwritten; "-" is standard input.
-    reading
-        The options that `read_tables` needed, for the code that repeats the analysis.
-    format
-        A format of `write_frame` in which to write the results, besides CSV.
-
-    Returns
-    -------
-    The files written, with `report.html` last.
+    `results` is the frame that `analyze_many` gave for these `priors`, `measure`, `level` and `threshold`,
+    and `layout` is from `read_tables`. `source` is the data file, which is named and never overwritten, and
+    `reading` the options that it was read with. The results are also written in `format`. Returns the files
+    written, with `report.html` last.
     """
-    priors, effect = as_priors(priors), as_measure(measure)
-    cut, tally = effect.threshold(threshold), verdict_tally(results, layout)
-    name = Path(source).name if source and source != "-" else None
-    options = "".join(f", {option}={value!r}" for option, value in (reading or {}).items())
-    code = (
-        f"import oddsbox as ob\nfrom oddsbox.files import read_tables\n\ncolumns = {layout.columns!r}\n"
-        f"frame, _ = read_tables({name or 'tables.csv'!r}, columns{options})\npriors = {parts.call(priors)}\n"
-        f"ob.analyze_many(frame, priors, {effect.name!r}, {float(level)!r}, {cut!r}, columns)"
-    )
-    compared = "{} of the first group ({}) against the second ({})".format(effect.label, *layout.names[::2])
-    meanings = _meanings(cut, priors.is_single)
-    rows = [[heading, f"{tally[heading]:,}", meaning] for heading, meaning in meanings.items()]
-    sections: dict[str, list[Block]] = {
-        "Verdict": [
-            Text(_conclusion(tally, compared, cut, level, priors.is_single), "verdict"),
-            Grid("The tables by verdict.", ["Verdict", "Tables", "Meaning"], rows, [1]),
-        ],
-        "Data and priors": [Text(data(results, layout, name)), Text(priors.describe())],
-        "Results": strongest(results, layout, effect, cut, level, priors.is_single),
-        "Rows that were not analysed": problems(results, layout),
-        "Methods": [Text(methods.of_batch(priors, effect, level, cut), "quote")],
-        "To repeat this": parts.repeat(code),
-    }
-    tables = {"results.csv": results, f"results.{format}": results}
-    tables["verdicts.csv"] = tally.rename_axis("verdict").to_frame()
-    subtitle = f"{style.capital(effect.label)} in {_tables(len(results))}" + (f" from {name}" if name else "")
-    return Report("Prior sensitivity report", subtitle, sections, tables).write(
-        folder, [source] if source else []
-    )
-
-
-def _conclusion(tally: "pd.Series[int]", effect: str, cut: float, level: float, is_single: bool) -> str:
-    every = "Under this prior" if is_single else "Under every prior in the set"
-    greater, less = (f"{tally[name]:,}" if tally[name] else "none" for name in (GREATER, LESS))
-    return (
-        f"{every}, at the {percent(level)} level, the {effect} is greater than {cut:.12g} in {greater} of "
-        f"the {_tables(tally.sum() - tally[PROBLEM])} analysed, and less in {less}."
-    ) + (f" In {tally[DEPENDS]:,} the verdict depends on the prior." if tally[DEPENDS] else "")
-
-
-def data(results: pd.DataFrame, layout: Layout, name: str | None) -> str:
-    where = f" in {name}" if name else ""
-    return (
-        f"The data{where} have {len(results):,} row{'s' * (len(results) != 1)}. The counts are, for {layout}."
-    )
-
-
-def strongest(
-    results: pd.DataFrame,
-    layout: Layout,
-    measure: Measure,
-    cut: float,
-    level: float,
-    is_single: bool,
-    stem: str = "forest",
-) -> list[Block]:
-    """A forest plot and a table of the answered rows, or of the strongest if there are many."""
-    places, which = selection(results, layout, measure, cut, ALL_ROWS, STRONGEST)
-    if not len(places):
-        return []
-    shown, labels = results.iloc[places], row_labels(results, layout, places)
-    rows = [
-        [label, f"{a:.15g}/{a + b:.15g}", f"{c:.15g}/{c + d:.15g}", *parts.estimates(row)[:2], kind]
-        for label, (a, b, c, d), (_, row), kind in zip(
-            labels, read_counts(shown, layout)[0], shown.iterrows(), triage(shown, layout), strict=True
-        )
-    ]
-    headings = [
-        "Table",
-        "First group",
-        "Second group",
-        *parts.result_headings(measure.symbol, level, is_single),
-    ]
-    note = unbounded_note(shown, measure)
-    ax = plots.forest(
-        shown, style.detached(), labels=labels, measure=measure.name, level=level, threshold=cut
-    )
-    return [
-        Picture(stem, ax, f"{which}. Each is analysed by itself; nothing is pooled."),
-        Grid(f"{which}, with events/total in each group.", [*headings, "Verdict"], rows, range(1, 5), note),
-    ]
-
-
-def problems(results: pd.DataFrame, layout: Layout) -> list[Block]:
-    places = np.flatnonzero(results["problem"].notna())
-    if not len(places):
-        return []
-    first = places[:_PROBLEMS]
-    rows = list(zip(row_labels(results, layout, first), results["problem"].iloc[first], strict=True))
-    which = f"The first {len(first)} of {len(places):,} rows" if len(places) > len(first) else "The rows"
-    return [
-        Grid(f"{which} that had a problem. The results file gives every reason.", ["Row", "Problem"], rows)
-    ]
-
-
-def _meanings(cut: float, is_single: bool) -> dict[str, str]:
-    whose = "The interval" if is_single else "Every prior's interval"
-    return {
-        GREATER: f"{whose} lies above {cut:.12g}.",
-        LESS: f"{whose} lies below {cut:.12g}.",
-        INCONCLUSIVE: f"{whose} holds {cut:.12g}.",
-        DEPENDS: "The priors in the set disagree.",
-        NO_EVENTS: "Neither group had an event, or the first had none and the verdict was not “less”.",
-        PROBLEM: "The row could not be analysed.",
-    }
-
-
-def _tables(count: int) -> str:
-    return f"{count:,} table{'' if count == 1 else 's'}"
+    criterion = Criterion.of(measure, level, threshold)
+    document = BatchDocument(results, layout, as_priors(priors), criterion, source, reading or {}, format)
+    return document.write(folder, [source] if source else [], overwrite=overwrite)

@@ -1,138 +1,103 @@
-"""The methods paragraph, put together from what an analysis really did."""
+"""The Methods paragraph, put together from what was really done."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
-from .. import __version__, arguments
-from ..analysis.one_table import TableAnalysis as Analysis
-from ..analysis.screening import NO_EVENTS_RULE
-from ..bounds.grids import grids_for
-from ..data.table import Table
-from ..posterior.measures import MEASURES, Measure
-from ..priors.arms import Arms
+from .. import __version__
+from ..analysis.criterion import Criterion
+from ..analysis.quantities import QUANTITIES
+from ..bounds.answer import Bounds
+from ..posterior.measures import Measure
 from ..priors.base import PriorSet
 from ..rounding import percent
 from ..text import listed
-from . import parts, sentences
-from .tipping import borrowing
+from .numbers import signs
 
-_QUANTITIES = {
-    "mean": "mean",
-    "expected_log_or": "expected log odds ratio",
-    "median": "median",
-    "interval": "interval",
-    "p_greater": "tail probability",
-    "variance": "variance",
-}
-COMPUTATION = (
+_COMPUTATION = (
     f"Posteriors were computed with oddsbox {__version__}, in closed form or by numerical integration, with "
     "no simulation, normal approximation or continuity correction."
 )
 
 
-def of_analysis(result: Analysis, level: float, threshold: float | None) -> str:
-    found, cut = result.quantities(level, threshold), result.measure.threshold(threshold)
-    attaining = [prior for each in found.values() for prior in (each.lower_prior, each.upper_prior)]
-    sentences = [
-        comparison(result.table, [result.measure]),
-        model(result.priors),
-        COMPUTATION,
-        reporting(level, result.priors.is_single),
-        "" if result.priors.is_single else bounding({name: each.method for name, each in found.items()}),
-        limits(result.priors.is_single) if any(prior.is_limit for prior in attaining) else "",
-        parts.rule(f"the {result.measure.label}", f"{cut:.12g}", level),
-        TIPPING_WEIGHT if borrowing(result.priors) else TIPPING,
-    ]
-    return " ".join(filter(None, sentences))
+class Ground(NamedTuple):
+    """What the bounds on one quantity rest on, as `Bounds` gives it, under the set of this name."""
+
+    quantity: str
+    standing: str
+    reason: str
+    is_limit: bool = False
+    under: str = ""
 
 
-def of_batch(priors: PriorSet, measure: Measure, level: float, threshold: float) -> str:
-    sentences = [
-        separately([measure]),
-        model(priors),
-        COMPUTATION,
-        reporting(level, priors.is_single),
-        "" if priors.is_single else bounding(routes(priors, measure, threshold)),
-        parts.rule(f"the {measure.label}", f"{threshold:.12g}", level),
-        UNOBSERVED,
-    ]
-    return " ".join(filter(None, sentences))
+def grounds(found: Mapping[str, Bounds], under: str = "") -> Iterator[Ground]:
+    for name, each in found.items():
+        is_limit = each.lower_prior.is_limit or each.upper_prior.is_limit
+        yield Ground(QUANTITIES[name].words, each.standing, each.reason, is_limit, under)
 
 
-TIPPING = (
-    "The tipping point is the least strength s of the imprecise Dirichlet model at which a verdict of "
-    "“greater” or “less” is lost; it was sought by root finding."
-)
-TIPPING_WEIGHT = (
-    "The tipping point for borrowing is the least weight of the historical data, within its range, at which "
-    "a verdict of “greater” or “less” is lost; it was sought by root finding."
-)
-UNOBSERVED = f"{NO_EVENTS_RULE} With an empty cell, a bound may be a limit that the priors only approach."
-
-
-def comparison(table: Table, measures: Sequence[Measure]) -> str:
-    text = (
-        f"We compared {' with '.join(table.group_labels())} by the "
-        f"{listed([each.label for each in measures])} for {sentences.event(table)}, in a Bayesian analysis."
+def paragraph(
+    design: str,
+    priors: Mapping[str, PriorSet],
+    criteria: Sequence[Criterion],
+    grounds: Sequence[Ground],
+    *closing: str,
+) -> str:
+    """`design` says what was compared, and how the data were modelled. A lone set's name is ""."""
+    level, (small, large) = percent(criteria[0].level), criteria[0].ends
+    if all(each.is_single for each in priors.values()):
+        reporting = [f"The {level} credible intervals are equal-tailed."]
+    else:
+        reporting = [
+            "For a set of priors we report the least and greatest value of each posterior quantity, rounded "
+            f"outwards. The robust {level} interval is the envelope of every prior's equal-tailed {level} "
+            "credible interval.",
+            *_bounding([each for each in grounds if each.standing != "single"]),
+        ]
+    if any(each.is_limit for each in grounds):
+        reporting.append("Some values are limits, which proper priors approach as closely as one likes.")
+    thresholds: dict[str, list[str]] = {}
+    for each in criteria:
+        thresholds.setdefault(each.measure.label, []).append(signs(f"{each.threshold:.12g}"))
+    against = "; ".join(f"{listed(cuts)} for the {label}" for label, cuts in thresholds.items())
+    rule = (
+        f"Against a threshold ({against}), the verdict was “greater” if every prior gave a posterior "
+        f"probability of at least {large:.12g} that the effect exceeds it, “less” if every prior gave "
+        f"at most {small:.12g}, “inconclusive” if no prior did either, and otherwise “depends on prior”."
     )
-    if not all(count.is_integer() for count in table.counts):
-        text += " Fractional counts entered the likelihood as weights, unrounded."
-    return text
+    return " ".join(filter(None, [design, *_priors(priors), _COMPUTATION, *reporting, rule, *closing]))
 
 
-def separately(measures: Sequence[Measure]) -> str:
-    return (
-        f"We compared the first group with the second by the {listed([each.label for each in measures])}, in "
-        "a separate Bayesian analysis of each table, with no pooling and no adjustment for multiplicity."
-    )
+def named(measures: Iterable[Measure]) -> str:
+    return listed([each.label for each in measures])
 
 
-def model(priors: PriorSet) -> str:
-    kind = (
-        "binomial in each group"
-        if isinstance(priors.families()[""], Arms)
-        else "multinomial on the four cells"
-    )
-    which = "one prior" if priors.is_single else "a set of priors"
-    words = priors.describe()
-    return f"The likelihood was {kind}, and we used {which}. {words}"
+def likelihood(priors: Iterable[PriorSet]) -> str:
+    return listed(list(dict.fromkeys(each.likelihood() for each in priors)), "or, where the prior needs it,")
 
 
-def reporting(level: float, is_single: bool) -> str:
-    if is_single:
-        return f"The {percent(level)} credible interval is equal-tailed."
-    small, large = (percent(round(end, 14)) for end in arguments.tail_probabilities(level))
-    return (
-        "We report the least and greatest value of each posterior quantity over the whole set, rounded "
-        f"outwards. The robust {percent(level)} interval runs from the least {small} quantile to the "
-        f"greatest {large} quantile, and so holds every prior's equal-tailed credible interval."
+def call(priors: PriorSet) -> str:
+    """Python code for a set of priors."""
+    return re.sub(
+        r"""('(?:[^'\\]|\\.)*'|"[^"]*")|\b(?=[A-Z][\w.]*\()""", lambda m: m[1] or "ob.", repr(priors)
     )
 
 
-def routes(priors: PriorSet, measure: Measure, threshold: float) -> dict[str, str]:
-    """How `analyze_many` reaches each bound, which does not depend on the table."""
-    # At the null, every measure's tail is the odds ratio's.
-    tail = MEASURES["or"] if threshold == measure.null else measure
-
-    def route(effect: Measure) -> str:
-        grids = grids_for(priors.families()[""], effect.link, monotone=True)
-        return "search" if grids.is_searched else "theorem"
-
-    return dict.fromkeys(("mean", "median", "interval"), route(measure)) | {"p_greater": route(tail)}
+def _priors(priors: Mapping[str, PriorSet]) -> list[str]:
+    if len(priors) == 1:
+        [only] = priors.values()
+        return [f"We used {'one prior' if only.is_single else 'a set of priors'}.", only.describe()]
+    return [f"“{name}”: {each.describe()}" for name, each in priors.items()]
 
 
-def bounding(methods: Mapping[str, str], subject: str = "The bounds") -> str:
-    """Which bounds rest on a theorem and which on a search."""
-    ways = {
-        "theorem": "come from priors that are proved to be extreme, by stochastic ordering",
-        "search": "were found by a deterministic search (a grid, then Newton's method), not by proof",
-    }
-    groups = {way: [_QUANTITIES[name] for name, used in methods.items() if used == way] for way in ways}
-    return " ".join(
-        f"{subject} on the {listed(names)} {ways[way]}." for way, names in groups.items() if names
-    )
-
-
-def limits(is_single: bool) -> str:
-    if is_single:
-        return "The prior is improper, and its results are limits of those of proper priors."
-    return "Some bounds are limits, approached towards an improper prior on the edge of the set."
+def _bounding(grounds: Sequence[Ground]) -> Iterable[str]:
+    for standing, reason in dict.fromkeys((each.standing, each.reason) for each in grounds):
+        those = [each for each in grounds if each.reason == reason]
+        sets = listed(list(dict.fromkeys(f"“{each.under}”" for each in those if each.under)))
+        bounds = f"bounds on the {listed(list(dict.fromkeys(each.quantity for each in those)))}"
+        bounds += f" under {sets}" if sets else ""
+        yield (
+            f"The {bounds} needed no search, because {reason}."
+            if standing == "theorem"
+            else (f"As for the {bounds}, {reason}.")
+        )

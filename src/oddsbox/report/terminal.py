@@ -1,76 +1,65 @@
-"""An analysis as plain text for a terminal, and as HTML for a notebook. Nothing here reads markup."""
+"""Blocks as plain text. Nothing here reads markup."""
 
-import html
+import re
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
 
 from rich.cells import cell_len
 
-from ..analysis.one_table import TableAnalysis as Analysis
-from ..rounding import rounded
 from ..text import printable
-from . import sentences
+from .blocks import Block, Facts, Grid, Text
 
 _WIDTH = 100
-_HEADINGS = ("quantity", "lower", "upper", "method")
+_LABELS = {"verdict": "Verdict: ", "note": "Note: "}
 
 
-def _rows(result: Analysis, level: float = 0.95, threshold: float | None = None) -> list[tuple[str, ...]]:
-    """The summary under its headings, with the bounds rounded outwards."""
-    names = sentences.quantity_names(result.measure, level, threshold)
-    rows = {
-        names[quantity]: (rounded(bounds.lower, -1), rounded(bounds.upper, 1), bounds.method)
-        for quantity, bounds in result.quantities(level, threshold).items()
-    }
-    return [(name, *cells) for name, cells in rows.items()]
+def as_text(blocks: Iterable[Block]) -> str:
+    return "\n\n".join(part for block in blocks for part in _parts(block))
 
 
-def as_text(result: Analysis, level: float = 0.95, threshold: float | None = None) -> str:
-    setting = [paragraph(f"{name + ':':<9}", text) for name, text in sentences.setting(result).items()]
-    verdict = paragraph("Verdict: ", sentences.conclusion(result, threshold, level))
-    table = in_columns([_HEADINGS, *_rows(result, level, threshold)], "<>><")
-    notes = [paragraph("Note: ", note) for note in sentences.notes(result)]
-    return "\n\n".join(["\n".join(setting), verdict, table, *notes])
+def plain(text: str) -> str:
+    """Numbers with the signs of a keyboard, so that they can be pasted into a program."""
+    return re.sub(r"−(?=[\d∞])", "-", text).replace("∞", "inf")
 
 
-def as_html(result: Analysis) -> str:
-    def row(tag: str, cells: tuple[str, ...]) -> str:
-        return "<tr>" + "".join(f"<{tag}>{html.escape(cell)}</{tag}>" for cell in cells) + "</tr>"
+def _parts(block: Block) -> Iterator[str]:
+    if isinstance(block, Text):
+        yield _paragraph(_LABELS.get(block.kind, ""), block.text)
+    elif isinstance(block, Facts):
+        width = max(map(len, block.items)) + 2
+        yield "\n".join(_paragraph(f"{name + ':':<{width}}", text) for name, text in block.items.items())
+    elif isinstance(block, Grid):
+        yield _in_columns(block)
+        if block.footnote:
+            yield _paragraph("", block.footnote)
 
-    setting = "<br>".join(
-        f"<b>{name}:</b> {html.escape(text)}" for name, text in sentences.setting(result).items()
+
+def _in_columns(grid: Grid) -> str:
+    rows = [[plain(printable(cell)) for cell in row] for row in (grid.headings, *grid.rows)]
+    # A short row's last cell has no column of its own.
+    aligned = [row if len(row) == len(grid.headings) else row[:-1] for row in rows]
+    widths = [
+        max(cell_len(row[place]) for row in aligned if place < len(row)) for place in range(len(rows[0]))
+    ]
+
+    def padded(place: int, cell: str) -> str:
+        space = " " * (widths[place] - cell_len(cell))
+        return space + cell if place in grid.numbers else cell + space
+
+    lines = ("  ".join(padded(*each) for each in enumerate(cells)) for cells in aligned)
+    return "\n".join(
+        line.rstrip() if len(row) == len(widths) else _paragraph(f"{line}  ", row[-1])
+        for line, row in zip(lines, rows, strict=True)
     )
-    body = "".join(row("td", cells) for cells in _rows(result))
-    notes = "".join(f"<p>{html.escape(note)}</p>" for note in sentences.notes(result))
-    # The classes stop a notebook from reading two dollar signs in a label as mathematics.
-    return (
-        '<div class="tex2jax_ignore mathjax_ignore">'
-        f"<p><b>{html.escape(sentences.conclusion(result))}</b></p>"
-        f"<p>{setting}</p><table><thead>{row('th', _HEADINGS)}</thead>"
-        f"<tbody>{body}</tbody></table>{notes}</div>"
-    )
 
 
-def in_columns(rows: Sequence[Sequence[str]], alignment: str) -> str:
-    """Rows of cells, with each column set to the left ("<") or to the right (">")."""
-    cells = [[printable(cell) for cell in row] for row in rows]
-    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
-
-    def padded(cell: str, width: int, side: str) -> str:
-        space = " " * (width - cell_len(cell))
-        return cell + space if side == "<" else space + cell
-
-    return "\n".join("  ".join(map(padded, row, widths, alignment)).rstrip() for row in cells)
-
-
-def paragraph(label: str, text: str) -> str:
+def _paragraph(label: str, text: str) -> str:
     """Wrapped text that hangs from its label."""
-    label = printable(label)
     return textwrap.fill(
-        printable(text),
+        plain(printable(text)),
         _WIDTH,
-        initial_indent=label,
+        initial_indent=printable(label),
         subsequent_indent=" " * cell_len(label),
         break_long_words=False,
         break_on_hyphens=False,
-    )
+    ).replace("\xa0", " ")

@@ -3,12 +3,13 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ..analysis.one_table import TableAnalysis as Analysis
+from ..analysis.criterion import Criterion
+from ..analysis.one_table import TableAnalysis
 from ..analysis.tipping import TippingPoint, tipping_point
+from ..data.table import Table
 from ..priors.arms import Arms, GroupSet
 from ..priors.base import PriorSet
 from ..priors.beta import HistoryBeta
-from . import sentences
 
 
 @dataclass(frozen=True)
@@ -20,12 +21,10 @@ class Tipping:
     sentence: str
 
 
-def tipping_for(result: Analysis, level: float, threshold: float | None) -> Tipping:
+def tipping_for(result: TableAnalysis, criterion: Criterion) -> Tipping:
     growth = borrowing(result.priors)
-    point = tipping_point(result.table, result.measure.name, threshold, level, **growth)
-    return Tipping(
-        point, growth, sentences.tipping_weight(point) if growth else sentences.tipping(point, result.table)
-    )
+    point = tipping_point(result.table, result.measure.name, criterion.threshold, criterion.level, **growth)
+    return Tipping(point, growth, _of_weight(point) if growth else _of_strength(point, result.table))
 
 
 def borrowing(priors: PriorSet) -> dict[str, Any]:
@@ -49,3 +48,36 @@ def borrowing(priors: PriorSet) -> dict[str, Any]:
 
 def _weights(arm: GroupSet) -> tuple[float, ...]:
     return arm.weight if isinstance(arm, HistoryBeta) and isinstance(arm.weight, tuple) else ()
+
+
+def _of_strength(point: TippingPoint, table: Table) -> str:
+    """The tipping point of the imprecise Dirichlet model."""
+    verdict = f"the verdict “{point.verdict}”"
+    if not point.value:
+        return f"There is no tipping point: even the weakest imprecise Dirichlet model gives {verdict}."
+    if point.prior is None:
+        return f"No Dirichlet prior worth up to {point.within[1]:g} observations overturns {verdict}."
+    added = [
+        f"{share * point.value:.6g} {'non-events' if cell % 2 else 'events'} to {table.groups[cell // 2]}"
+        for cell, share in enumerate(point.prior.spec()["t"])
+        if share > 0
+    ]
+    return (
+        f"The tipping point is a prior strength of {point.value:.6g} pseudo-observations: every weaker "
+        f"Dirichlet prior gives {verdict}. The prior that overturns it adds {' and '.join(added)}."
+    )
+
+
+def _of_weight(point: TippingPoint) -> str:
+    """The tipping point over a growing range of weights for historical data."""
+    verdict, (low, high) = f"the verdict “{point.verdict}”", point.within
+    if not point.value:
+        return (
+            f"There is no tipping point: the least weight for the historical data, {low:g}, gives {verdict}."
+        )
+    if point.prior is None:
+        return f"No weight from {low:g} to {high:g} for the historical data overturns {verdict}."
+    return (
+        f"The tipping point is a weight of {point.value:.6g} for the historical data: every weight from "
+        f"{low:g} up to it gives {verdict}."
+    )

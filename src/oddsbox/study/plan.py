@@ -1,17 +1,18 @@
 """Reading a study file."""
 
-import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from .. import arguments
-from ..data.table import Table
+from ..analysis.criterion import Criterion
+from ..files.plans import read_toml
 from ..posterior.measures import MEASURES, Measure, as_measure
 from ..priors.base import PriorSet
 from ..priors.grammar import from_spec
 from ..priors.union import as_priors
-from .data import SOURCES, Tables, located
+from ..text import listed
+from .data import SOURCES, located
 from .keys import checked, within
 
 FORMAT = 1
@@ -30,17 +31,20 @@ class Plan:
     """A checked study file, with its data. `text` is the file as written; `files` are those read."""
 
     title: str
-    level: float
-    thresholds: dict[Measure, list[float]]
+    criteria: list[Criterion]
     priors: dict[str, PriorSet]
-    data: Table | Tables
+    data: Any
     files: list[Path]
     text: str
+
+    @property
+    def measures(self) -> list[Measure]:
+        return list(dict.fromkeys(each.measure for each in self.criteria))
 
 
 def read_plan(path: Path) -> Plan:
     with within(str(path)):
-        text, given = _parsed(path)
+        text, given = read_toml(path)
         # First, because a later format may have keys that are unknown here.
         if type(version := given.get("format", 1)) is not int or not 1 <= version <= FORMAT:
             raise ValueError(
@@ -49,32 +53,19 @@ def read_plan(path: Path) -> Plan:
             )
         checked(given, _KEYS | dict.fromkeys(SOURCES, dict))
         arguments.tail_probabilities(level := given.get("level", 0.95))
-        thresholds, priors = _thresholds(given), _priors(given.get("priors", {}))
+        criteria, priors = _criteria(given, level), _priors(given.get("priors", {}))
         sources = [name for name in SOURCES if name in given]
         if len(sources) != 1:
-            raise ValueError(
-                f"give the data in exactly one of [table], [tables] and [patients]; got {len(sources)}."
-            )
+            sections = listed([f"[{name}]" for name in SOURCES])
+            raise ValueError(f"give the data in exactly one of {sections}; got {len(sources)}.")
         # Last, so that a plan can be checked before its data exist.
         with within(f"[{sources[0]}]"):
             data = SOURCES[sources[0]](section := given[sources[0]], path.parent)
         files = [path.absolute(), *([located(path.parent, section["file"])] if "file" in section else [])]
-    return Plan(given.get("title", "Prior sensitivity report"), level, thresholds, priors, data, files, text)
+    return Plan(given.get("title", "Prior sensitivity report"), criteria, priors, data, files, text)
 
 
-def _parsed(path: Path) -> tuple[str, dict[str, Any]]:
-    try:
-        text = path.read_text(encoding="utf-8-sig")
-        return text, tomllib.loads(text)
-    except OSError as error:
-        raise ValueError(f"cannot read it ({error.strerror}): give the path of a study file.") from error
-    except UnicodeDecodeError as error:
-        raise ValueError("a study file must be UTF-8 text: save it with that encoding.") from error
-    except tomllib.TOMLDecodeError as error:
-        raise ValueError(f"this is not valid TOML: {error}. Mend that line.") from error
-
-
-def _thresholds(given: dict[str, Any]) -> dict[Measure, list[float]]:
+def _criteria(given: dict[str, Any], level: float) -> list[Criterion]:
     with within("measures"):
         measures = [as_measure(name) for name in given.get("measures", ["or"])]
         if not measures:
@@ -84,12 +75,12 @@ def _thresholds(given: dict[str, Any]) -> dict[Measure, list[float]]:
         # A measure's name may be in either case here too, but only once.
         spelt = {key.lower(): key for key in cuts}
         checked(cuts, {spelt.get(each.name, each.name): object for each in measures})
-        return {each: _cuts(each, cuts.get(spelt.get(each.name), [])) for each in measures}
+        asked = [(each, cut) for each in measures for cut in _listed(cuts.get(spelt.get(each.name), []))]
+        return list(dict.fromkeys(Criterion.of(measure, level, cut) for measure, cut in asked))
 
 
-def _cuts(measure: Measure, given: object) -> list[float]:
-    values = given if isinstance(given, list) else [given]
-    return list(dict.fromkeys(measure.threshold(value) for value in values or [None]))
+def _listed(given: Any) -> list[Any]:
+    return (given or [None]) if isinstance(given, list) else [given]
 
 
 def _priors(given: dict[str, Any]) -> dict[str, PriorSet]:

@@ -1,0 +1,72 @@
+"""A study of a file of tables, each analysed by itself."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import pandas as pd
+
+from ..analysis.batch import analyze_many
+from ..analysis.criterion import DEPENDS, Criterion
+from ..analysis.screening import verdict_tally
+from ..report import methods
+from ..report.blocks import Block, Grid, Sections, Text
+from ..report.many_tables import LIMITS, BatchDocument, conclusion
+from ..report.numbers import signs
+from ..text import capital
+from .base import Study
+
+
+class BatchStudy(Study):
+    def rows(self, name: str, criterion: Criterion) -> pd.DataFrame:
+        data, asked = self.plan.data, (criterion.measure.name, criterion.level, criterion.threshold)
+        found = analyze_many(data.frame, self.plan.priors[name], *asked, data.layout.columns, self.n_jobs)
+        found.insert(0, "row", found.index, allow_duplicates=True)
+        return found.astype({"verdict": object, "problem": object})
+
+    def subtitle(self) -> str:
+        return f"The tables in {self.plan.data.name}"
+
+    def facts(self) -> dict[str, str]:
+        return {"Data": f"{self.plan.data.name}; {self.plan.data.layout}"}
+
+    def summary(self) -> Iterator[Block]:
+        for criterion in self.plan.criteria:
+            batches = {name: self._batches[name, criterion] for name in self.plan.priors}
+            first, *_ = batches.values()
+            verdicts = pd.DataFrame({name: each.results["verdict"] for name, each in batches.items()})
+            agreed = verdicts.iloc[:, 0].mask(verdicts.nunique(axis=1, dropna=False) > 1, DEPENDS)
+            tally = verdict_tally(first.results.assign(verdict=agreed), first.layout)
+            yield Text(conclusion("Under every prior of every set", criterion, tally), "verdict")
+            rows = [[name, *(f"{count:,}" for count in each.tally)] for name, each in batches.items()]
+            caption = f"{_heading(criterion)}: the tables by verdict."
+            yield Grid(caption, ["priors", *tally.index], rows, range(1, 1 + len(tally)))
+
+    def details(self) -> Sections:
+        return {
+            f"{_heading(criterion)}: {name}": [
+                block
+                for blocks in self._batches[name, criterion].details(f"forest-{number}-{place}").values()
+                for block in blocks
+            ]
+            for number, criterion in enumerate(self.plan.criteria, 1)
+            for place, name in enumerate(self.plan.priors, 1)
+        }
+
+    def methods(self) -> list[str]:
+        plan, (first, *_) = self.plan, self._batches.values()
+        design = first.design(plan.measures, methods.likelihood(plan.priors.values()))
+        grounds = [ground for (name, _), each in self._batches.items() for ground in each.grounds(name)]
+        return [methods.paragraph(design, plan.priors, plan.criteria, grounds, LIMITS)]
+
+    @cached_property
+    def _batches(self) -> dict[tuple[str, Criterion], BatchDocument]:
+        return {
+            (name, criterion): BatchDocument(
+                rows.iloc[:, 1:], self.plan.data.layout, self.plan.priors[name], criterion
+            )
+            for (name, criterion), rows in self.results.items()
+        }
+
+
+def _heading(criterion: Criterion) -> str:
+    return f"{capital(criterion.measure.label)} against {signs(f'{criterion.threshold:.12g}')}"

@@ -1,0 +1,34 @@
+"""Running a study file."""
+
+from pathlib import Path
+
+from .base import Study
+from .data import Tables
+from .many import BatchStudy
+from .one import OneStudy
+from .plan import read_plan
+
+# By the type of a plan's data. Whatever `analyze` takes needs no entry.
+STUDIES: dict[type, type[Study]] = {Tables: BatchStudy}
+
+
+def run_study(path: str | Path, n_jobs: int | None = None) -> Study:
+    """Run a study file: every set of priors in it, with every measure and threshold.
+
+    Parameters
+    ----------
+    path
+        A TOML file. The data files that it names are relative to it.
+    n_jobs
+        As for `analyze_many`. The results do not depend on it.
+
+    Raises
+    ------
+    ValueError
+        If the plan or its data cannot be read. The message names the file, the section and the key.
+    """
+    plan = read_plan(Path(path))
+    study = STUDIES.get(type(plan.data), OneStudy)(plan, n_jobs)
+    if "problem" in study.frame and (problems := study.frame["problem"]).notna().all():
+        raise ValueError(f"{path}: nothing could be answered. The first problem: {problems.iloc[0]}")
+    return study
