@@ -20,8 +20,12 @@ from .priors.normal import Normal as Normal
 from .study import run_study as run_study
 
 __version__: str
+from .api.pools import pool as pool
 from .api.trials import Design as Design
 from .api.trials import design as design
 from .api.trials import sample_size as sample_size
 from .data.incomplete import Incomplete as Incomplete
+from .priors.heterogeneity import HalfCauchy as HalfCauchy
+from .priors.heterogeneity import HalfNormal as HalfNormal
+from .priors.heterogeneity import LogNormal as LogNormal
 from .priors.union import AnyOf as AnyOf

@@ -33,6 +33,17 @@ def outcomes(frame: pd.DataFrame) -> "pd.Series[str] | None":
     return (number + " " + names).str.strip().set_axis(frame.index).rename("outcome")
 
 
+def groups(frame: pd.DataFrame) -> tuple[str, str] | None:
+    """Return the names of the two groups, if all the binary outcomes in a RevMan 5 export have the same."""
+    export = _Export(frame)
+    if "grouplabel1" not in export.places:
+        return None
+    binary = export.types().isin(_BINARY_TYPES)
+    pairs = set(zip(export.labels("grouplabel1")[binary], export.labels("grouplabel2")[binary], strict=True))
+    first, second = pairs.pop() if len(pairs) == 1 else ("", "")
+    return (first, second) if first and second and first != second else None
+
+
 def non_trials(frame: pd.DataFrame, layout: Layout) -> Iterator[tuple[Mask, str]]:
     """Yield the rows that are not trials with a binary outcome, each kind with its reason."""
     if plain_name(layout.names[0]) not in ("events1", "events2", "experimentalcases", "controlcases"):

@@ -18,6 +18,7 @@ from .arms import Arms
 from .base import PriorSet
 from .beta import Beta
 from .dirichlet import Dirichlet
+from .heterogeneity import HalfCauchy, HalfNormal, LogNormal
 from .ignorance import NearIgnorance
 from .kumaraswamy import Kumaraswamy
 from .loglinear import LogLinear
@@ -63,6 +64,9 @@ FAMILIES: dict[str, list[Form]] = {
     "near-ignorance": [NearIgnorance],
     "mixture": [Mixture],
     "any-of": [AnyOf],
+    "half-normal": [HalfNormal],
+    "half-cauchy": [HalfCauchy],
+    "log-normal": [LogNormal],
 }
 FORMS = [form for forms in FAMILIES.values() for form in forms]
 _NAMES = {getattr(form, "__qualname__", ""): [form] for form in FORMS} | FAMILIES

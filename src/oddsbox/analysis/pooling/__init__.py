@@ -1,0 +1,1 @@
+"""Several tables pooled: strata, or the studies of a meta-analysis."""

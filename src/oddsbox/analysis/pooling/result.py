@@ -1,0 +1,106 @@
+"""The analysis of a pool: of its mean effect, of a new study's effect, or of τ."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from ... import arguments
+from ...bounds.answer import Bounds
+from ...numerics.arrays import Floats
+from ...posterior.links import LOGIT
+from ...posterior.measures import MEASURES, Measure
+from ...posterior.pooled.pool import Pool
+from ...priors.family import Family, Member
+from ...priors.heterogeneity import HalfNormal, Heterogeneity, Tau
+from ...priors.normal import Normal
+from ...priors.pooled import Pooled
+from ..result import Analysis
+from .review import Review
+
+DEFAULT_PRIORS, DEFAULT_HETEROGENEITY, COMMON = Normal(0, (1, 4)), HalfNormal((0.25, 1)), Tau(0)
+
+
+class _Spread(Measure):
+    @property
+    def support(self) -> tuple[float, float]:
+        return 0.0, np.inf
+
+    def from_link(self, difference: Floats) -> Floats:
+        return np.maximum(difference, 0)
+
+    def __reduce__(self) -> Any:
+        return "TAU"
+
+
+TAU = _Spread("tau", "τ", "between-study sd", LOGIT, is_ratio=False)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class PoolAnalysis(Analysis):
+    review: Review
+    heterogeneity: Heterogeneity
+    baseline: float | None = None
+    of: str = "effect"
+
+    def __post_init__(self) -> None:
+        if (
+            self.baseline is not None
+            and not 1e-12 <= arguments.number("baseline", self.baseline) <= 1 - 1e-12
+        ):
+            raise ValueError(
+                f"baseline must be a risk for the second group, above 0 and below 1; got {self.baseline:g}."
+                + arguments.percent_hint(self.baseline)
+            )
+        if self.baseline is None and self.measure.link is not LOGIT:
+            raise ValueError(
+                f"baseline is needed for a pool's {self.measure.label}, as the tables share only an odds "
+                "ratio. Give a risk for the second group, such as 0.2, or use the odds ratio."
+            )
+        super().__post_init__()
+
+    @property
+    def data(self) -> Pool:
+        return self.review.pool
+
+    @cached_property
+    def families(self) -> dict[str, Family]:
+        return {
+            name: Pooled(family, self.heterogeneity, self.of, self.baseline and float(self.baseline))
+            for name, family in self.priors.families().items()
+        }
+
+    @property
+    def is_common(self) -> bool:
+        """Whether all the tables have one odds ratio."""
+        return self.heterogeneity == COMMON
+
+    @property
+    def quantity_names(self) -> tuple[str, ...]:
+        return tuple(name for name in super().quantity_names if self.of != "tau" or name != "expected_log_or")
+
+    @cached_property
+    def effect(self) -> Self:
+        """The analysis of the mean effect."""
+        return self._about("effect")
+
+    @cached_property
+    def new_study(self) -> Self:
+        """The same questions, about the true effect in a new study."""
+        return self._about("new_study")
+
+    @cached_property
+    def tau(self) -> Self:
+        """The same questions, about the between-study standard deviation of the log odds ratio."""
+        return self._about("tau")
+
+    def expected_log_or(self) -> Bounds:
+        return self.effect.expected_log_or() if self.of == "tau" else super().expected_log_or()
+
+    def exact(self, member: Member, measure: str, digits: int, lean: int) -> Any:
+        raise NotImplementedError
+
+    def _about(self, of: str) -> Self:
+        measure = TAU if of == "tau" else MEASURES["or"] if self.of == "tau" else self.measure
+        return self if of == self.of else replace(self, of=of, measure=measure)

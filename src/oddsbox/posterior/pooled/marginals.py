@@ -1,0 +1,236 @@
+"""The posteriors of the mean log odds ratio μ, of a new study's, and of τ."""
+
+from abc import abstractmethod
+from functools import cached_property
+from typing import ClassVar, cast
+
+import numpy as np
+from scipy.special import log_ndtr, ndtr
+
+from ...numerics.arrays import Floats, Mask, Rows, where_true
+from ..base import SMALL_TAIL, Posterior
+from ..links import LOGIT
+from .axes import Axis, Points
+from .evidence import Cut, Evidence, Weighed
+from .mesh import Joint, Priors, Weight
+
+
+class Marginal(Posterior):
+    """One quantity under a batch of joint posteriors. A small tail is weighed on a grid of its own."""
+
+    link = LOGIT
+    of: ClassVar[str]
+
+    def __init__(self, evidence: Evidence, priors: Priors) -> None:
+        self.evidence, self.priors, self.weighed = evidence, priors, evidence.weigh(priors)
+
+    @abstractmethod
+    def along(self, joint: Joint) -> tuple[Axis, Floats]:
+        """Its axis, and the masses (row, node) on it."""
+
+    def survival(self, rows: Rows, x: Floats) -> tuple[Floats, Floats]:
+        _, above, density = self._tails(self.weighed, rows, x)
+        return above, density
+
+    def small_tail(self, rows: Rows, x: Floats, upper: Mask) -> tuple[Floats, Floats]:
+        # A cut at a panel's edge serves every x in the panel, unless the density falls steeply there.
+        cuts = self.weighed.each(
+            rows, lambda joint, _, at: self.along(joint)[0].edge_before(x[at], upper[at])
+        )
+        tail, density, share = self._past(rows, x, upper, cuts)
+        if len(at := where_true((share < SMALL_TAIL) & (cuts != x))):
+            tail[at], density[at], _ = self._past(rows[at], x[at], upper[at], x[at])
+        return tail, density
+
+    def density(self, rows: Rows, x: Floats) -> Floats:
+        return np.asarray(np.maximum(self.tails(rows, x, precise=True)[2], 0))
+
+    def guess(self, rows: Rows, score: Floats) -> tuple[Floats, Floats]:
+        def of_group(joint: Joint, own: Rows, at: Rows) -> Floats:
+            axis, masses = self.along(joint)
+            shares = ndtr(np.array([np.clip(score[at], -6, 6), -np.ones(len(at)), np.ones(len(at))]))
+            below = masses[own].cumsum(axis=1) - masses[own] / 2
+            after = np.clip((below < shares[:, :, None]).sum(axis=2), 1, below.shape[1] - 1)
+            low, high = (below[np.arange(len(own)), node] for node in (after - 1, after))
+            part = np.clip((shares - low) / (high - low + 1e-300), 0, 1)
+            return np.asarray(axis.nodes[after - 1] * (1 - part) + axis.nodes[after] * part)
+
+        quantile, low, high = self.weighed.each(rows, of_group, 3)
+        return quantile, (high - low) / 2
+
+    def mean(self, rows: Rows) -> Floats:
+        return np.asarray(self._moments(rows, 1)[0])
+
+    def variance(self, rows: Rows) -> Floats:
+        return np.asarray(self._moments(rows, 2)[1])
+
+    def widened(self, rows: Rows, power: int) -> Weighed:
+        """These rows again, on grids that also hold the tails of a moment."""
+
+        def weight(means: Axis | Points, taus: Axis | Points) -> Floats:
+            centre, width = self.evidence.surface.peak
+            square = (self.of != "tau") * (means.nodes[:, None] - centre) ** 2
+            return np.log(width * width + square + (self.of != "mean") * taus.nodes**2) * (power / 2)
+
+        return self.refined(rows, weight)
+
+    def refined(self, rows: Rows, weight: Weight) -> Weighed:
+        """These rows again, on grids that also resolve them times a weight."""
+        self.evidence.weigh(self.priors.take(rows), weight)
+        return self.evidence.weigh(self.priors.take(rows))
+
+    def has_power(self, power: int) -> bool:
+        return self.of == "mean" or self.priors.spreads.has_power(power, self.evidence.decay)
+
+    def _moments(self, rows: Rows, power: int) -> Floats:
+        """The mean and, for a power of 2, the variance."""
+
+        def of_group(joint: Joint, own: Rows, at: Rows) -> Floats:
+            axis, masses = self.along(joint)
+            mean = masses[own] @ axis.nodes
+            variance = (masses[own] * (axis.nodes - mean[:, None]) ** 2).sum(axis=1)
+            return np.array(
+                [mean, variance + (self.of == "new") * joint.along_taus[own] @ joint.taus.nodes**2]
+            )
+
+        if not self.has_power(power):
+            return np.full((2, len(rows)), np.inf)
+        return self.widened(rows, power).each(np.arange(len(rows)), of_group, 2)
+
+    def _tails(self, weighed: Weighed, rows: Rows, x: Floats) -> Floats:
+        def of_group(joint: Joint, own: Rows, at: Rows) -> Floats:
+            axis, masses = self.along(joint)
+            return np.array(axis.tails(masses[own], x[at]))
+
+        return weighed.each(rows, of_group, 3)
+
+    def _past(self, rows: Rows, x: Floats, upper: Mask, cuts: Floats) -> Floats:
+        """The tails and densities at x from the parts past the cuts, and each tail's share of its part."""
+        answers = np.empty((3, len(rows)))
+        for cut, at in self._by_cut(cuts, upper):
+            whole = self.weighed.log_mass[rows[at]]
+            part = self.evidence.weigh(self.priors.take(rows[at]), cut=cut, whole=whole)
+            tails, size = self._tails(part, np.arange(len(at)), x[at]), np.exp(part.log_mass - whole)
+            share = np.maximum(tails[int(cut.upper)], 0)
+            answers[:, at] = share * size, tails[2] * size, np.where(size > 0, share, 1)
+        return answers
+
+    def _by_cut(self, x: Floats, upper: Mask) -> list[tuple[Cut, Rows]]:
+        cuts = [Cut(self.of, *each) for each in sorted(set(zip(x.tolist(), upper.tolist(), strict=True)))]
+        return [(cut, where_true((x == cut.x) & (upper == cut.upper))) for cut in cuts]
+
+
+class MeanEffect(Marginal):
+    of = "mean"
+
+    def along(self, joint: Joint) -> tuple[Axis, Floats]:
+        return cast(Axis, joint.means), joint.along_means
+
+    def tilted(self, rows: Rows, order: float) -> tuple[Mask, Priors]:
+        """Where E[exp(order·X)] is finite, and those rows' priors times what it averages."""
+        priors, finite = self.priors.take(rows)._replace(order=order), np.ones(len(rows), dtype=bool)
+        if self.of == "new":
+            finite = priors.spreads.has_ratio_moment(order, self.evidence.decay)
+            priors = priors._replace(spread_order=order)
+        return finite, priors.take(where_true(finite))
+
+    def log_moment(self, rows: Rows, order: float) -> Floats:
+        (finite, priors), moment = self.tilted(rows, order), np.full(len(rows), np.inf)
+        moment[finite] = self.evidence.weigh(priors).log_mass - self.weighed.log_mass[rows[finite]]
+        return moment
+
+    def log_ratio_variance(self, rows: Rows) -> Floats:
+        first, second = self.log_moment(rows, 1), self.log_moment(rows, 2)
+        excess = np.where(second < np.inf, second - 2 * first, np.inf)
+        variance = second + np.log(-np.expm1(-np.maximum(excess, 1e-300)))
+        narrow = where_true(excess < 0.1)
+
+        def of_group(joint: Joint, own: Rows, at: Rows) -> Floats:
+            # The difference of the moments would cancel. Given τ, Y = exp(X) is a product of two factors.
+            origin = joint.along_means[own] @ joint.means.nodes
+            gap = np.expm1(np.minimum(joint.means.nodes - origin[:, None], 300))
+            lift = np.expm1(np.minimum((self.of == "new") * joint.taus.nodes**2, 100) * [[0.5], [2]])
+            one, gaps, squares = (
+                (joint.left[own] * gap**n) @ joint.kernel * joint.right[own] for n in range(3)
+            )
+            mean = gaps.sum(axis=1) + (one + gaps) @ lift[0]
+            square = squares.sum(axis=1) + (one + 2 * gaps + squares) @ lift[1] - 2 * (one + gaps) @ lift[0]
+            return np.asarray(2 * origin + np.log(square - mean * mean))
+
+        variance[narrow] = self.widened(rows[narrow], 2).each(np.arange(len(narrow)), of_group)
+        return variance
+
+
+class NewStudy(MeanEffect):
+    """μ + τ·Z, for a standard normal Z."""
+
+    of = "new"
+
+    def survival(self, rows: Rows, x: Floats) -> tuple[Floats, Floats]:
+        def of_group(joint: Joint, own: Rows, at: Rows) -> Floats:
+            axis, masses = self.along(joint)
+            if isinstance(joint.taus, Points):
+                weights = axis.blurred(x[at], joint.taus.nodes[joint.taus.own[own]])
+                return np.asarray((weights * masses[own].T).sum(axis=1))
+            answers, taus = np.empty((2, len(at))), joint.taus.nodes
+            for value in np.unique(x[at]):
+                same = x[at] == value
+                answers[:, same] = joint.average(own[same], axis.blurred(np.full(len(taus), value), taus))
+            return answers
+
+        above, density = self.weighed.each(rows, of_group, 2)
+        return above, density
+
+    def small_tail(self, rows: Rows, x: Floats, upper: Mask) -> tuple[Floats, Floats]:
+        answers = np.empty((2, len(rows)))
+        for cut, at in self._by_cut(x, upper):
+            answers[:, at] = self._weighted_tail(rows[at], cut)
+        return answers[0], answers[1]
+
+    def guess(self, rows: Rows, score: Floats) -> tuple[Floats, Floats]:
+        centre, spread = super().guess(rows, np.zeros(len(rows)))
+        spread = np.hypot(spread, self._typical_tau[rows])
+        return centre + score * spread, spread
+
+    def shortfall(self, rows: Rows, order: float) -> Floats:
+        return self.priors.spreads[rows].shortfall(order)
+
+    @cached_property
+    def _typical_tau(self) -> Floats:
+        def of_group(joint: Joint, own: Rows, at: Rows) -> Floats:
+            return np.asarray(joint.taus.nodes[(joint.along_taus[own].cumsum(axis=1) < 0.7).sum(axis=1)])
+
+        return self.weighed.each(np.arange(len(self.priors.mean)), of_group)
+
+    def _weighted_tail(self, rows: Rows, cut: Cut) -> Floats:
+        def score(means: Axis | Points, taus: Axis | Points) -> Floats:
+            return np.clip(
+                (means.nodes[:, None] - cut.x) / (taus.nodes + 1e-100) * (2 * cut.upper - 1), -1e6, 1e6
+            )
+
+        def hazard(joint: Joint, own: Rows, at: Rows) -> Floats:
+            z = score(joint.means, joint.taus)
+            rates = np.exp(-z * z / 2 - log_ndtr(z)) / (np.sqrt(2 * np.pi) * joint.taus.nodes)
+            return joint.average(own, np.where((joint.taus.nodes > 0) & (z > -1e4), rates, 0))
+
+        whole = self.weighed.log_mass[rows]
+        part = self.evidence.weigh(self.priors.take(rows), lambda *axes: log_ndtr(score(*axes)), cut, whole)
+        tail = np.exp(part.log_mass - whole)
+        return np.array([tail, tail * part.each(np.arange(len(rows)), hazard)])
+
+
+class Tau(Marginal):
+    of = "tau"
+
+    def along(self, joint: Joint) -> tuple[Axis, Floats]:
+        return cast(Axis, joint.taus), joint.along_taus
+
+    def tails(self, rows: Rows, x: Floats, precise: bool | Mask) -> tuple[Floats, Floats, Floats]:
+        below, above, density = super().tails(rows, x, precise & (x > 0))
+        return below * (x > 0), np.where(x > 0, above, 1), density * (x > 0)
+
+    def log_moment(self, rows: Rows, order: float) -> Floats:
+        raise NotImplementedError
+
+    def log_ratio_variance(self, rows: Rows) -> Floats:
+        raise NotImplementedError

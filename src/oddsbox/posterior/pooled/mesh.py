@@ -1,0 +1,183 @@
+"""A grid of μ and τ that many priors share. Each is a reweighting of it, so a batch is a matrix product."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from ...errors import ConvergenceError
+from ...numerics.arrays import Floats, Rows, where_true
+from .axes import PANEL, Axis, Points
+from .spreads import Fixed, Spreads
+from .surface import Surface
+
+# The error allowed in log M, averaged over a posterior.
+TOLERANCE = 1e-9
+MAX_ROUNDS, MAX_NODES = 120, 6e6
+# The log (mean, tau) of a positive function of μ and τ, by which every prior is multiplied.
+Weight = Callable[[Axis | Points, Axis | Points], Floats]
+
+
+class Priors(NamedTuple):
+    """Normal priors for μ, each with its prior for τ. An sd of 0 puts all the mass at the mean.
+
+    They may be multiplied by exp(order·μ), and by the mean of exp(spread_order·τ·Z) for a standard normal Z.
+    """
+
+    mean: Floats
+    sd: Floats
+    spreads: Spreads
+    order: float = 0.0
+    spread_order: float = 0.0
+
+    def take(self, rows: Rows) -> "Priors":
+        return self._replace(mean=self.mean[rows], sd=self.sd[rows], spreads=self.spreads[rows])
+
+    @property
+    def peak(self) -> Floats:
+        return self.mean + self.order * self.sd**2
+
+
+@dataclass
+class Joint:
+    """Posteriors on a grid: the mass of row r at nodes (i, j) is left[r, i]·kernel[i, j]·right[r, j]."""
+
+    rows: Rows
+    log_mass: Floats
+    means: Axis | Points
+    taus: Axis | Points
+    left: Floats
+    kernel: Floats
+    right: Floats
+
+    @cached_property
+    def along_means(self) -> Floats:
+        return self.left * (self.right @ self.kernel.T)
+
+    @cached_property
+    def along_taus(self) -> Floats:
+        return self.right * (self.left @ self.kernel)
+
+    def average(self, rows: Rows, values: Floats) -> Floats:
+        """The means (…, row) of values (…, mean, tau)."""
+        return np.asarray((self.left[rows] @ (self.kernel * values) * self.right[rows]).sum(axis=-1))
+
+
+class Mesh:
+    """It is refined until it holds and resolves each batch, and stays so for the next."""
+
+    def __init__(self, surface: Surface, means: Axis, taus: Axis) -> None:
+        self.surface, self.means, self.taus = surface, means, taus
+        self._tabulated: tuple[object, tuple[Floats, Floats, Rows]] | None = None
+
+    @classmethod
+    def about(cls, surface: Surface, least_tau: float, firm: tuple[float, float] | None) -> "Mesh":
+        """A first grid, with more edges about the (mean, sd) of priors that are too `firm` for it to see."""
+        centre, width = surface.peak
+        means = Axis(centre, 2 * width, PANEL * np.arange(-4, 5), (-np.inf, np.inf))
+        if firm:
+            marks = firm[0] + firm[1] * np.array([-48, -16, -8, -4, 0, 4, 8, 16, 48])
+            means = means.covering(marks[0], marks[-1]).with_edges(means.place(marks))
+        return cls(surface, means, Axis(0, least_tau, np.array([0, PANEL]), (0, np.inf)))
+
+    def weigh(self, priors: Priors, least: Floats, weight: Weight | None) -> list[Joint]:
+        """The posteriors. A log mass below the `least` that matters is not refined."""
+        self._cover(priors)
+        at_means = None if priors.sd.all() else Points(priors.mean)
+        at_taus = Points(priors.spreads.values[:, 0]) if isinstance(priors.spreads, Fixed) else None
+        rounding = np.abs(priors.mean - self.means.centre) / np.where(priors.sd > 0, priors.sd, np.inf)
+        stride = 1
+        for _ in range(MAX_ROUNDS):
+            means, taus = at_means or self.means, at_taus or self.taus
+            if len(means.nodes) * len(taus.nodes) > MAX_NODES:
+                break
+            values, errors, fits = self._table(means, taus)
+            values = values + weight(means, taus) if weight else values
+            joints, blame = list(_reweighted(values, means, taus, priors)), np.zeros(values.shape)
+            slacks = [
+                np.exp(np.clip(least[joint.rows] - joint.log_mass, 0, 100))
+                + 1e-5 * np.abs(np.nan_to_num(joint.log_mass, neginf=0))
+                + 1e-6 * rounding[joint.rows]
+                for joint in joints
+            ]
+            for joint, slack in zip(joints, slacks, strict=True):
+                blame += _blame(joint, errors, slack)
+            if blame.any():
+                shares = np.bincount(fits.ravel(), blame.ravel())
+                self.surface.improve(where_true(shares >= min(0.3 * TOLERANCE, shares.max())))
+                continue
+
+            for joint, slack in zip(joints, slacks, strict=True):
+                if joint.means is self.means:
+                    self.means = self.means.refined(joint.along_means, slack, stride)
+                if joint.taus is self.taus:
+                    self.taus = self.taus.refined(joint.along_taus, slack, stride)
+            if means is (at_means or self.means) and taus is (at_taus or self.taus):
+                return joints
+            stride = min(stride + 1, 6)
+        raise ConvergenceError("A pooled posterior could not be integrated to the required accuracy.")
+
+    def _cover(self, priors: Priors) -> None:
+        """Reach every place where a second mode could be: at a prior's mean, with the τ that allows it."""
+        self.means = self.means.covering((priors.peak - priors.sd).min(), (priors.peak + priors.sd).max())
+        if not isinstance(priors.spreads, Fixed):
+            _, typical, last = priors.spreads.landmarks()
+            apart = np.abs(np.append(self.surface.studies.centre, priors.peak) - self.means.centre).max()
+            self.taus = self.taus.covering(0, np.maximum(np.minimum(last, apart), typical).max())
+
+    def _table(self, means: Axis | Points, taus: Axis | Points) -> tuple[Floats, Floats, Rows]:
+        state = means, taus, self.surface.age
+        if self._tabulated is None or self._tabulated[0] != state:
+            self._tabulated = state, self.surface(means.nodes, taus.nodes)
+        return self._tabulated[1]
+
+
+def _reweighted(values: Floats, means: Axis | Points, taus: Axis | Points, priors: Priors) -> Iterator[Joint]:
+    rows = np.arange(len(priors.mean))
+    if isinstance(means, Points):
+        first = np.where(means.nodes == priors.mean[:, None], 0, -np.inf)
+    else:
+        score = (means.nodes - priors.mean[:, None]) / priors.sd[:, None]
+        first = means.log_weights + priors.order * means.nodes - score * score / 2
+        first -= np.log(np.sqrt(2 * np.pi) * priors.sd)[:, None]
+    second = priors.spreads.log_density(taus.nodes, priors.spread_order)
+    if isinstance(taus, Points):
+        left, top = _scaled(first + values.T[taus.own] + second[rows, taus.own, None])
+        total, right = left.sum(axis=1), np.isfinite(second).astype(float)
+        yield Joint(
+            rows, top + np.log(total), means, taus, left / total[:, None], np.ones(values.shape), right
+        )
+        return
+
+    # Where prior and data conflict, the factors' product underflows. The kernel then takes in that prior.
+    second, taken = second + taus.log_weights, np.zeros(len(taus.nodes))
+    while len(rows):
+        kernel, heights = _scaled(values + taken)
+        (left, one), (right, two) = _scaled(first[rows] + heights), _scaled(second[rows] - taken)
+        total = (left @ kernel * right).sum(axis=1)
+        if (held := ~(total < 1e-120)).any():
+            log_mass = (one + two + np.log(total))[held]
+            yield Joint(
+                rows[held], log_mass, means, taus, left[held] / total[held, None], kernel, right[held]
+            )
+        rows = rows[~held]
+        taken = second[rows[:1]].sum(axis=0)
+
+
+def _scaled(logs: Floats) -> tuple[Floats, Floats]:
+    """The exponentials over each row's greatest, and the log of that. None is small enough to be slow."""
+    top = logs.max(axis=1)
+    return np.exp(np.maximum(logs - top[:, None], -340)), top
+
+
+def _blame(joint: Joint, errors: Floats, slack: Floats) -> Floats:
+    """What each node adds to the error in log M, for the rows in which that is past the tolerance."""
+    weighted = joint.kernel * errors
+    failed = (joint.left @ weighted * joint.right).sum(axis=1) > TOLERANCE * slack
+    if not failed.any():
+        return np.zeros(1)
+    return np.asarray(
+        weighted * (joint.left[failed].T @ (joint.right / slack[:, None])[failed]) / failed.sum()
+    )

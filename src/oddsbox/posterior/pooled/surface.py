@@ -1,0 +1,189 @@
+"""log M(μ, τ), which depends on no prior, as Chebyshev tiles that are fitted where posteriors need them."""
+
+from functools import cache, cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.polynomial import chebyshev
+
+from ...errors import ConvergenceError
+from ...numerics.arrays import Floats, Rows
+from ...numerics.roots import climb
+from .axes import chebyshev_basis
+from .conditional import Studies
+from .smoothing import log_likelihood
+
+# Nodes along μ and τ. With many studies most tiles hold nothing, and a sketch is enough to show it.
+FULL, SKETCH, MANY = (19, 15), (5, 5), 100
+STRIP_RATIO, REACH, MAX_TILES = 2.5, 9.0, 3000
+
+
+class Tile(NamedTuple):
+    """A rectangle. Where `taus` starts at 0, its second coordinate is τ², and elsewhere log τ."""
+
+    means: tuple[float, float]
+    taus: tuple[float, float]
+
+    def tau_at(self, unit: Floats) -> Floats:
+        low, high = self.taus
+        share = (unit + 1) / 2
+        return np.asarray(high * np.sqrt(share) if low == 0 else low * (high / low) ** share)
+
+    def tau_unit(self, tau: Floats) -> Floats:
+        low, high = self.taus
+        return 2 * ((tau / (high or 1)) ** 2 if low == 0 else np.log(tau / low) / np.log(high / low)) - 1
+
+
+class Fit(NamedTuple):
+    """A tile's series (mean, tau), and its errors along each.
+
+    With a `margin` of −1 or 1 it also stands for all means on that side, where it gives an upper bound:
+    log M is concave in μ, so it lies below the line through the last two nodes.
+    """
+
+    tile: Tile
+    series: Floats
+    errors: tuple[float, float]
+    margin: int = 0
+
+
+class Surface:
+    def __init__(self, studies: Studies) -> None:
+        self.studies, self._fits = studies, list[Fit]()
+        self._strips: set[int] = set()
+        self.age = 0  # how often the fits have been renumbered
+        self._first_strip = float(studies.scale.min(initial=1.0))
+
+    def rough(self, tau: float) -> tuple[float, float]:
+        """The centre and width of M along μ, were each likelihood normal."""
+        weights = self.studies.copies / (self.studies.scale**2 + tau * tau)
+        if not len(weights):
+            return 0.0, 1.0 + tau
+        return float(weights @ self.studies.centre / weights.sum()), float(weights.sum() ** -0.5)
+
+    def __call__(self, means: Floats, taus: Floats) -> tuple[Floats, Floats, Rows]:
+        """log M (mean, tau) at sorted means and taus, the errors, and the fits that gave them."""
+        self._lay(taus)
+        values, owners = np.empty((len(means), len(taus))), np.empty((len(means), len(taus)), dtype=np.intp)
+        for number, fit in enumerate(self._fits):
+            (left, right), (low, high) = fit.tile
+            across = slice(
+                taus.searchsorted(low, "right" if high else "left"), taus.searchsorted(high, "right")
+            )
+            ends = [(-np.inf, left), (left, right), (right, np.inf)][fit.margin + 1]
+            along = slice(*means.searchsorted(ends))
+            if across.start < across.stop and along.start < along.stop:
+                unit = (2 * means[along] - left - right) / (right - left)
+                first = (
+                    np.array([np.ones_like(unit), unit]).T
+                    if fit.margin
+                    else chebyshev_basis(unit, len(fit.series))
+                )
+                second = chebyshev_basis(fit.tile.tau_unit(taus[across]), fit.series.shape[1])
+                values[along, across], owners[along, across] = first @ (fit.series @ second.T), number
+        errors = np.array([sum(fit.errors) for fit in self._fits])[owners]
+        return values + np.where(errors > 1, 8 * errors, 0), np.minimum(errors, 1), owners
+
+    def improve(self, numbers: Rows) -> None:
+        """Replace these fits by better ones."""
+        wanted, sketched = [], []
+        for fit in (self._fits[number] for number in numbers):
+            (left, right), taus = fit.tile
+            if fit.margin:
+                edge = right if fit.margin > 0 else left
+                far = edge + 2 * fit.margin * (right - left)
+                sketched.append((Tile((min(edge, far), max(edge, far)), taus), [fit.margin]))
+            elif len(fit.series) < FULL[0]:
+                wanted.append((fit.tile, list[int]()))
+            elif fit.errors[0] >= fit.errors[1]:
+                wanted += [(Tile(half, taus), []) for half in _halves(left, (left + right) / 2, right)]
+            else:
+                middle = float(fit.tile.tau_at(np.zeros(1))[0])
+                wanted += [(Tile((left, right), half), []) for half in _halves(taus[0], middle, taus[1])]
+        gone, self.age = set(numbers.tolist()), self.age + 1
+        self._fits = [fit for number, fit in enumerate(self._fits) if number not in gone]
+        self._fit(wanted, sketched)
+
+    def _lay(self, taus: Floats) -> None:
+        """One tile about the centre for each strip of τ that has none. τ = 0 is a strip by itself."""
+        ratios = np.maximum(taus / self._first_strip, 1)
+        levels = np.where(taus > 0, np.ceil(np.log(ratios) / np.log(STRIP_RATIO)), -1)
+        # Rounding may name the neighbour of the strip that holds a τ on an edge.
+        levels += (taus > self._edge(levels)).astype(int) - ((levels > 0) & (taus <= self._edge(levels - 1)))
+        tiles = []
+        for level in sorted(set(levels.astype(int).tolist()) - self._strips):
+            low, high = self._edge(np.array([level - 1.0, level])).tolist()
+            centre, width = self.rough(high) if high else self.peak
+            reach = min(REACH * width, 3 + 2 * high)
+            tiles.append((Tile((centre - reach, centre + reach), (low, high)), [-1, 1]))
+            self._strips.add(level)
+        self._fit([], tiles)
+
+    def _edge(self, levels: Floats) -> Floats:
+        return np.where(levels < 0, 0, self._first_strip * STRIP_RATIO**levels)
+
+    @cached_property
+    def peak(self) -> tuple[float, float]:
+        """The centre and width of M at τ = 0, or of its bend if it has no peak."""
+        centre, width = self.rough(0)
+        if {-1.0, 1.0} <= set(self.studies.plateau) or self.studies.two_sided:
+            peak = climb(lambda at, x: self._common(x), np.array([centre]), np.array([width]))
+            return float(peak[0][0]), float(peak[1][0])
+        return centre, width
+
+    def _common(self, means: Floats) -> Floats:
+        """log M at τ = 0."""
+        each = np.arange(len(self.studies))
+        points = np.broadcast_to(means[..., None], (*means.shape, len(each)))
+        return np.asarray(self.studies.log_likelihood(each, points) @ self.studies.copies)
+
+    def _fit(self, wanted: list[tuple[Tile, list[int]]], new: list[tuple[Tile, list[int]]]) -> None:
+        """Fit tiles, each with the sides on which nothing lies beyond it yet."""
+        many = len(self.studies) > MANY
+        for jobs, shape in ((wanted, FULL), (new, SKETCH)) if many else ((wanted + new, FULL),):
+            if not jobs:
+                continue
+            left, right = np.array([tile.means for tile, _ in jobs]).T[:, :, None]
+            means = (left + right) / 2 + (right - left) / 2 * _nodes(shape[0])
+            taus = np.array([tile.tau_at(_nodes(shape[1])) for tile, _ in jobs])
+            values, flat, first = np.empty((len(jobs), *shape)), taus[:, -1] == 0, taus[:, 0] == 0
+            if first.any():
+                values[first] = self._common(means[first])[:, :, None]
+            # A strip from 0 is averaged at its second τ twice, which keeps all tiles one shape.
+            taus[first, 0] = taus[first, 1]
+            averaged, at_zero = log_likelihood(self.studies, means[~flat], taus[~flat]), values[first, :, 0]
+            values[~flat] = averaged
+            values[first, :, 0] = at_zero
+            for (tile, margins), heights in zip(jobs, values, strict=True):
+                self._fits += _fits(tile, heights, margins)
+        if len(self._fits) > MAX_TILES:
+            raise ConvergenceError("The pooled likelihood could not be tabulated to the required accuracy.")
+
+
+def _fits(tile: Tile, heights: Floats, margins: list[int]) -> list[Fit]:
+    across = heights @ _to_series(heights.shape[1]).T
+    series, noise = _to_series(len(heights)) @ across, 2e-13 + 2e-14 * np.abs(heights).max()
+    # The last term alone could vanish by symmetry.
+    along_mean, along_tau = (max(np.abs(s[-2:].T * [0.25, 1]).max() - noise, 0) for s in (series, series.T))
+    fits, gap = [Fit(tile, series, (along_mean, along_tau))], 1 + _nodes(len(heights))[1]
+    for side in margins:
+        edge, inner = across[::-side][:2]
+        slope = (edge - inner) / gap
+        fits.append(
+            Fit(tile, np.array([edge - slope, side * slope]), (max(1 - along_tau, 0), along_tau), side)
+        )
+    return fits
+
+
+def _halves(low: float, middle: float, high: float) -> list[tuple[float, float]]:
+    return [(low, middle), (middle, high)]
+
+
+@cache
+def _nodes(size: int) -> Floats:
+    return chebyshev.chebpts2(size)
+
+
+@cache
+def _to_series(size: int) -> Floats:
+    return np.linalg.inv(chebyshev.chebvander(_nodes(size), size - 1))
