@@ -5,26 +5,22 @@ import io
 import json
 import math
 import re
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ..data.frames import distinct, listing, with_index
+from ..data.frames import distinct, with_index
 from .atomic import atomic_path
 from .datasets import require_pyarrow
+from .workbook import Value, workbook
 
 FORMATS = ("csv", "json", "xlsx", "parquet")
 
 # What a spreadsheet would evaluate. A signed number is not a formula.
 _FORMULA = re.compile(r"(?![+-](?:\d+[.,]?\d*|[.,]\d+)(?:[eE][+-]?\d+)?\Z)(?:\s*[=+@-]|\t)")
-_SHEET_ROWS, _SHEET_COLUMNS, _CELL_CHARACTERS = 1_048_575, 16_384, 32_767
-
-Value = str | float | None
 
 
 def write_frame(frame: pd.DataFrame, path: str | Path, format: str | None = None) -> None:
@@ -46,8 +42,15 @@ def write_frame(frame: pd.DataFrame, path: str | Path, format: str | None = None
 
 def frame_to_bytes(frame: pd.DataFrame, format: str) -> bytes:
     """Return the contents of the file that `write_frame` would write."""
-    binary = {"xlsx": _xlsx, "parquet": _parquet}
-    return binary[format](_flat(frame)) if format in binary else frame_to_text(frame, format).encode()
+    if format == "xlsx":
+        return frames_to_workbook({"oddsbox": frame})
+    return _parquet(_flat(frame)) if format == "parquet" else frame_to_text(frame, format).encode()
+
+
+def frames_to_workbook(frames: Mapping[str, pd.DataFrame], rounded: Collection[str] = ()) -> bytes:
+    """Return a workbook with a sheet for each frame. The columns in `rounded` show only a few digits."""
+    sheets = {title: _flat(frame).items() for title, frame in frames.items()}
+    return workbook({title: {str(k): _values(v) for k, v in each} for title, each in sheets.items()}, rounded)
 
 
 def frame_to_text(frame: pd.DataFrame, format: str) -> str:
@@ -89,53 +92,6 @@ def _json(frame: pd.DataFrame) -> str:
     names = frame.columns.tolist()
     rows = zip(*(_values(frame[name]) for name in names), strict=True)
     return "[" + ",".join("\n" + encode(dict(zip(names, row, strict=True))) for row in rows) + "\n]\n"
-
-
-def check_fits_sheet(frame: pd.DataFrame) -> None:
-    """Raise ValueError if a worksheet could not hold all of a frame. Its writer would cut it short."""
-    if len(frame) > _SHEET_ROWS or frame.shape[1] > _SHEET_COLUMNS:
-        raise ValueError(
-            f"a worksheet holds at most {_SHEET_ROWS:,} rows and {_SHEET_COLUMNS:,} columns: "
-            "write CSV or Parquet"
-        )
-    for name, column in frame.items():
-        texts = [name, *(column.tolist() if column.dtype.kind == "O" else [])]
-        if (longest := max(map(len, map(str, texts)))) > _CELL_CHARACTERS:
-            raise ValueError(
-                f"column {listing([name])} has a label of {longest:,} characters, but a worksheet's cell "
-                f"holds at most {_CELL_CHARACTERS:,}: shorten it, or write CSV or Parquet"
-            )
-
-
-@contextmanager
-def new_workbook(data: io.BytesIO) -> Iterator[Any]:
-    """Yield a workbook that keeps its rows in temporary files, and ends up in `data`."""
-    import xlsxwriter
-
-    try:
-        with TemporaryDirectory() as scratch:
-            book = xlsxwriter.Workbook(data, {"constant_memory": True, "tmpdir": scratch})
-            yield book
-            book.close()
-    except (xlsxwriter.exceptions.XlsxFileError, OSError) as error:
-        raise ValueError(
-            f"cannot write the workbook ({error}): make room in the temporary folder, which TMPDIR names, "
-            "or write CSV"
-        ) from None
-
-
-def _xlsx(frame: pd.DataFrame) -> bytes:
-    check_fits_sheet(frame)
-    with new_workbook(data := io.BytesIO()) as book:
-        sheet = book.add_worksheet("oddsbox")
-        sheet.freeze_panes(1, 0)
-        # Typed calls, because write() would turn some strings into formulas or links.
-        writers = {str: sheet.write_string, bool: sheet.write_boolean}
-        for row, cells in enumerate(zip(*([name, *_values(frame[name])] for name in frame), strict=True)):
-            for column, cell in enumerate(cells):
-                if cell is not None and cell != "":
-                    writers.get(type(cell), sheet.write_number)(row, column, cell)
-    return data.getvalue()
 
 
 def _parquet(frame: pd.DataFrame) -> bytes:
