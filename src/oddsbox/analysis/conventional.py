@@ -1,16 +1,15 @@
 """The estimates and confidence intervals that a reader would get without a prior."""
 
-import math
-from collections.abc import Callable
-
+import numpy as np
 from scipy.special import ndtri
-from scipy.stats import binomtest, contingency
 
 from ..data.table import Table
-from ..posterior.links import IDENTITY, LOG, LOGIT, Link
+from ..numerics.arrays import Floats
+from ..posterior.links import IDENTITY, LOG, LOGIT
 from ..posterior.measures import Measure
 
 NOT_DEFINED = "not defined"
+INTERVALS = {LOGIT: "Woolf", LOG: "Katz", IDENTITY: "Newcombe"}
 # SciPy's exact interval sums over all tables with these margins, dozens of times, and in 32-bit integers.
 MOST_TABLES, MOST_PATIENTS = 5_000, 100_000_000
 
@@ -20,58 +19,54 @@ Estimate = tuple[float, float, float] | str
 
 def conventional(table: Table, measure: Measure, level: float) -> dict[str, Estimate]:
     """Each usual estimate of the measure, by the name of its method."""
-
-    def estimate(method: Callable[..., Estimate]) -> Estimate:
-        if not all(count.is_integer() for count in table.counts):
-            return f"{NOT_DEFINED} for fractional counts"
-        if 0 in table.totals:
-            return f"{NOT_DEFINED} with an empty group"
-        found = method(*map(int, table.counts), level)
-        if isinstance(found, str) or measure.is_ratio or measure.link is IDENTITY:
-            return found
-        middle, low, high = (math.log(ratio) if ratio else -math.inf for ratio in found)
-        return middle, low, high
-
-    return {name: estimate(method) for name, method in _METHODS[measure.link].items()}
-
-
-def _woolf(a: int, b: int, c: int, d: int, level: float) -> Estimate:
-    if 0 in (a, b, c, d):
-        return f"{NOT_DEFINED} with a zero cell"
-    # Python's integers, because a·d overflows SciPy's.
-    ratio = a * d / (b * c)
-    factor = math.exp(ndtri((1 + level) / 2) * math.sqrt(1 / a + 1 / b + 1 / c + 1 / d))
-    return ratio, ratio / factor, ratio * factor
+    sample, exact = (
+        f"sample estimate, {INTERVALS[measure.link]} interval",
+        "conditional estimate, exact interval",
+    )
+    names = [sample, exact] if measure.link is LOGIT else [sample]
+    if not all(count.is_integer() for count in table.counts):
+        return dict.fromkeys(names, f"{NOT_DEFINED} for fractional counts")
+    if 0 in table.totals:
+        return dict.fromkeys(names, f"{NOT_DEFINED} with an empty group")
+    middle, low, high = sample_estimates(np.array([table.counts]), measure, level)[:, 0].tolist()
+    found: Estimate = f"{NOT_DEFINED} with a zero cell" if np.isnan(middle) else (middle, low, high)
+    return {name: found if name == sample else _fisher(table, measure, level) for name in names}
 
 
-def _fisher(a: int, b: int, c: int, d: int, level: float) -> Estimate:
+def sample_estimates(counts: Floats, measure: Measure, level: float) -> Floats:
+    """The sample estimate and the ends of its interval (3, table), or NaN. No correction is made."""
+    (a, b, c, d), z = counts.T, ndtri((1 + level) / 2)
+    with np.errstate(all="ignore"):
+        first, second = a / (a + b), c / (c + d)
+        if measure.link is IDENTITY:
+            (down1, up1), (down2, up2) = _wilson(first, a + b, z), _wilson(second, c + d, z)
+            middle, below, above = first - second, np.hypot(down1, up2), np.hypot(up1, down2)
+        else:
+            is_odds = measure.link is LOGIT
+            middle = np.log(a * d / (b * c) if is_odds else first / second)
+            variance = 1 / a + 1 / b + 1 / c + 1 / d if is_odds else (1 - first) / a + (1 - second) / c
+            below = above = np.where(variance > 0, z * np.sqrt(variance), np.nan)
+        found = np.array([middle, middle - below, middle + above])
+    is_defined = np.isfinite(found).all(axis=0) & (counts % 1 == 0).all(axis=1)
+    return measure.from_link(np.where(is_defined, found, np.nan))
+
+
+def _wilson(risk: Floats, total: Floats, z: float) -> tuple[Floats, Floats]:
+    """How far Wilson's interval reaches below and above a risk."""
+    shift, half = z * z * (0.5 - risk), z * np.sqrt(total * risk * (1 - risk) + z * z / 4)
+    return (half - shift) / (total + z * z), (half + shift) / (total + z * z)
+
+
+def _fisher(table: Table, measure: Measure, level: float) -> Estimate:
+    a, b, c, d = map(int, table.counts)
     if 0 in (a + c, b + d):
         return f"{NOT_DEFINED} when all have the same outcome"
     if min(a + b, c + d, a + c, b + d) > MOST_TABLES or a + b + c + d > MOST_PATIENTS:
         return "not computed for counts this large"
-    found = contingency.odds_ratio([[a, b], [c, d]])
-    return found.statistic, *found.confidence_interval(level)
+    from scipy.stats.contingency import odds_ratio
 
-
-def _katz(a: int, b: int, c: int, d: int, level: float) -> Estimate:
-    if 0 in (a, c, b + d):
-        return f"{NOT_DEFINED} with a zero cell"
-    found = contingency.relative_risk(a, a + b, c, c + d)
-    return found.relative_risk, *found.confidence_interval(level)
-
-
-def _newcombe(a: int, b: int, c: int, d: int, level: float) -> Estimate:
-    first, second = a / (a + b), c / (c + d)
-    (low1, high1), (low2, high2) = (
-        binomtest(events, total).proportion_ci(level, "wilson") for events, total in ((a, a + b), (c, c + d))
-    )
-    difference = first - second
-    below, above = math.hypot(first - low1, high2 - second), math.hypot(high1 - first, second - low2)
-    return difference, difference - below, difference + above
-
-
-_METHODS: dict[Link, dict[str, Callable[..., Estimate]]] = {
-    LOGIT: {"sample estimate, Woolf interval": _woolf, "conditional estimate, exact interval": _fisher},
-    LOG: {"sample estimate, Katz interval": _katz},
-    IDENTITY: {"sample estimate, Newcombe interval": _newcombe},
-}
+    found = odds_ratio([[a, b], [c, d]])
+    ratios = np.array([found.statistic, *found.confidence_interval(level)])
+    with np.errstate(divide="ignore"):
+        middle, low, high = (ratios if measure.is_ratio else np.log(ratios)).tolist()
+    return middle, low, high
