@@ -21,8 +21,9 @@ def test_both_routes_agree(counts, priors, measure):
 
 def test_a_bound_that_is_too_narrow_is_caught(monkeypatch):
     result = ob.analyze(ob.Table(5, 4, 3, 6), ob.Beta((1, 2), (1, 2)), "log_or")
-    true = result.mean()
-    monkeypatch.setattr(result, "mean", lambda: dataclasses.replace(true, upper=true.lower + 0.1))
+    found = result.quantities()
+    found["mean"] = dataclasses.replace(found["mean"], upper=found["mean"].lower + 0.1)
+    monkeypatch.setattr(type(result), "attempt", lambda *_: (found, {}))
     failed = result.verify(digits=9).query("not agrees")
     assert failed[["quantity", "side", "check"]].to_numpy().tolist() == [
         ["mean", "upper", "mpmath"],

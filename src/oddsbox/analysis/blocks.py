@@ -11,6 +11,7 @@ from ..errors import ConvergenceError
 from ..numerics.arrays import Floats
 from ..numerics.batching import keep_freed_memory, slices
 from ..numerics.parallel import map_blocks
+from ..posterior.questions import Tail
 from ..priors.base import PriorSet
 from .criterion import Criterion
 from .quantities import IN_BATCHES, QUANTITIES
@@ -56,7 +57,8 @@ def _block(
     try:
         for question in dict.fromkeys(question for question, _ in asked):
             places = [place for place, (same, _) in enumerate(asked) if same == question]
-            found[places] = envelope.both(question.quick(), *(asked[place][1] for place in places))
+            levels = criterion.ends if isinstance(question, Tail) else ()
+            found[places] = envelope.both(question.quick(), *(asked[p][1] for p in places), levels=levels)
     except ConvergenceError as error:
         if len(counts) == 1:
             return np.full((1, len(names), 2), np.nan), {0: str(error)}

@@ -13,7 +13,7 @@ from .. import arguments
 from ..bounds.answer import Bounds
 from ..bounds.envelope import Envelope
 from ..bounds.pbox import PBox
-from ..bounds.problems import Arguments
+from ..bounds.problems import Arguments, Problems
 from ..data.table import GROUPS
 from ..errors import ConvergenceError
 from ..posterior.measures import Measure
@@ -127,8 +127,9 @@ class Analysis(ABC):
     def interval(self, level: float = 0.95) -> Bounds:
         """The robust interval: the envelope of every prior's equal-tailed credible interval at this level."""
         question, ends = Quantile(self.measure), arguments.tail_probabilities(level)
-        # An interval is nearly always shown with its median, and one batch gives both for little more.
-        self._answer(question, (ends,), (0.5,))
+        if not self.envelope.needs_search(Problems.of(question, 1, (ends,))):
+            # An interval is nearly always shown with its median, and one batch gives both for the same cost.
+            self._answer(question, (ends,), (0.5,))
         return self.ask(question, ends)
 
     def verdict(self, threshold: float | None = None, level: float = 0.95) -> str:
@@ -160,9 +161,15 @@ class Analysis(ABC):
         return Criterion.of(self.measure, level, threshold)
 
     def judge(self, criterion: Criterion) -> str:
-        """The verdict."""
-        chance = self.bound("p_greater", criterion)
-        return VERDICTS[criterion.verdict_codes(np.array([chance.lower]), np.array([chance.upper]))[0]]
+        """The verdict. Its proof goes only as far as it must to clear the level."""
+        question, given = QUANTITIES["p_greater"].ask(criterion)
+        known = self._answers.get((question, given))
+        ends = np.array(
+            [[known.lower, known.upper], known.outer or (known.lower, known.upper)] if known else []
+        )
+        if not known or np.ptp(criterion.verdict_codes(*ends.T)):
+            ends = self.envelope.both(question, given, levels=criterion.ends)[:, :, 0]
+        return VERDICTS[criterion.verdict_codes(*ends.T)[0]]
 
     def bound(self, name: str, criterion: Criterion) -> Bounds:
         """One of the registered quantities."""

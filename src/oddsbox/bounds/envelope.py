@@ -1,14 +1,16 @@
 """The least and greatest answers over a set of priors, for a batch of data."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from ..numerics.arrays import Floats
+from ..numerics.threads import one_blas_thread
 from ..posterior.questions import Question
 from ..priors.family import Claim, Data, Family, Member
 from .answer import Bounds, Standing
+from .outer import Prover
 from .problems import Arguments, Extremes, Problems
 from .search import Search
 
@@ -29,38 +31,37 @@ class Envelope:
         self.searches = [Search(family, part, data) for part, family in enumerate(families.values())]
         self._width = max(len(family.ranges) for family in families.values())
 
-    def both(self, question: Question, *arguments: Arguments) -> Floats:
-        """The searched bounds (set of arguments, side, case)."""
+    def both(self, question: Question, *arguments: Arguments, levels: Sequence[float] = ()) -> Floats:
+        """The searched bounds (set of arguments, side, case). See `solve` for the `levels`."""
         problems = Problems.of(question, len(self.data), *arguments)
+        values = problems.values(self.solve(problems, levels).loss)
         # Where the set makes no difference, the two can cross by a rounding error.
-        return np.sort(problems.values(self.solve(problems).loss).reshape(len(arguments), 2, -1), axis=1)
+        return np.sort(values.reshape(len(arguments), 2, -1), axis=1)
 
     def bounds(self, question: Question, *arguments: Arguments) -> list[Bounds]:
-        """The whole answer for one case, for each set of arguments."""
+        """The whole answer for one case, for each set of arguments, with whatever proof there is."""
         problems = Problems.of(question, 1, *arguments)
         found = self.solve(problems)
+        standings, outer = self._proved(problems, found)
         members, values = self.members(problems, found), problems.values(found.loss).tolist()
-        is_searched, answers = self.needs_search(problems), []
-        for low in range(0, len(values), 2):
+        answers = []
+        for low, standing in zip(range(0, len(values), 2), standings, strict=True):
             lower, upper = sorted(values[low : low + 2])
-            outer: tuple[float, float] | None = lower, upper
-            standing: Standing = "theorem"
-            if is_searched:
-                outer, standing = None, "searched"
-            elif len(self.searches) == 1 and self.searches[0].family.is_single:
-                standing = "single"
+            ends = None if outer is None else (min(outer[low], lower), max(outer[low + 1], upper))
             reason = _REASONS.get(standing) or self._theorems(problems)
-            answers.append(Bounds(lower, upper, (members[low], members[low + 1]), outer, standing, reason))
+            answers.append(Bounds(lower, upper, (members[low], members[low + 1]), ends, standing, reason))
         return answers
 
-    def solve(self, problems: Problems) -> Extremes:
+    def solve(self, problems: Problems, levels: Sequence[float] = ()) -> Extremes:
+        """Search. Where a proof reaches, a tail's bounds are on the true side of each of the `levels`."""
         count = len(problems.cases)
-        loss, outer = np.full((2, count), np.nan)
-        found = Extremes(
-            loss, np.zeros(count, np.intp), np.zeros((count, self._width)), outer, np.zeros(count, bool)
-        )
+        found = Extremes(np.full(count, np.nan), np.zeros(count, np.intp), np.zeros((count, self._width)))
         for search in self.searches:
             search.improve(problems, found)
+        if levels and self.needs_search(problems):
+            with np.errstate(all="ignore"), one_blas_thread():
+                if (prover := Prover(self.searches, problems, found)).is_in_reach():
+                    prover.clear(levels)
         return found
 
     def needs_search(self, problems: Problems) -> bool:
@@ -81,6 +82,18 @@ class Envelope:
             member = family.attaining(self.data[np.array([case])], at, claim)
             members.append(replace(member, part=self.names[part], values=at))
         return members
+
+    def _proved(self, problems: Problems, found: Extremes) -> tuple[list[Standing], list[float] | None]:
+        """The standing of each pair of bounds, and the outer value of each bound."""
+        pairs = len(problems.cases) // 2
+        if not self.needs_search(problems):
+            is_single = len(self.searches) == 1 and self.searches[0].family.is_single
+            return ["single" if is_single else "theorem"] * pairs, problems.values(found.loss).tolist()
+        with np.errstate(all="ignore"), one_blas_thread():
+            if not (prover := Prover(self.searches, problems, found)).is_in_reach():
+                return ["searched"] * pairs, None
+            outer, closed = prover.outer()
+        return ["proved" if both else "bracketed" for both in closed[::2] & closed[1::2]], outer.tolist()
 
     def _theorems(self, problems: Problems) -> str:
         link, families = problems.question.link(problems.arguments), (each.family for each in self.searches)

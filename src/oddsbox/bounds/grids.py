@@ -23,9 +23,10 @@ class Grids:
     def __init__(self, family: Family, link: Link, monotone: bool) -> None:
         least, greatest = (family.extreme_regions(link, way) if monotone else None for way in (-1, 1))
         ways = {-1: least, 1: greatest} if least and greatest else {0: family.regions()}
-        views = [
-            (way, view) for way, regions in ways.items() for region in regions for view in region.with_zoom()
-        ]
+        plain = [(way, region) for way, regions in ways.items() for region in regions]
+        views = plain + [(way, view) for way, region in plain for view in region.zoomed()]
+        # The places and directions of those that a proof must cover.
+        self.plain_regions = [(place, way) for place, (way, region) in enumerate(plain) if region.points]
         if (axes := max(len(view.points) for _, view in views)) > MAX_AXES:
             raise ValueError(
                 f"This question leaves {axes} hyperparameters to search, and the limit is {MAX_AXES}. "
@@ -52,7 +53,8 @@ class Grids:
         values = np.empty((len(u), self.width))
         for number in np.unique(regions):
             own = regions == number
-            values[own] = self.regions[number].members(data[own], to_unit(u[own]))
+            region = self.regions[number]
+            values[own] = region.members(data[own], to_unit(u[own, : len(region.points)]))
         return values
 
 

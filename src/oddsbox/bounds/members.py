@@ -1,22 +1,27 @@
 """A batch of precise priors, each with its data, and their answers to a question."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from ..errors import ConvergenceError
 from ..numerics.arrays import Floats, Rows, where_true
 from ..numerics.batching import slices
 from ..numerics.threads import one_blas_thread
-from ..posterior.base import Model
+from ..posterior.base import Parts
 from ..posterior.links import Link
 from ..posterior.questions import Question
 
 AT_A_TIME = 8192
 
+# A model, or the same by its natural parameters.
+Posteriors = Callable[[Link, Rows, Floats], Parts]
+
 
 class Members:
     """The posteriors are set up once, and serve any number of questions."""
 
-    def __init__(self, model: Model, link: Link, cases: Rows, values: Floats) -> None:
+    def __init__(self, model: Posteriors, link: Link, cases: Rows, values: Floats) -> None:
         self.values = values
         with np.errstate(all="ignore"), one_blas_thread():
             parts = model(link, cases, values)

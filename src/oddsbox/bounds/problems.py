@@ -4,9 +4,10 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from ..numerics.arrays import Floats, Mask, Rows
+from ..numerics.arrays import Floats, Rows, distinct_rows
+from ..posterior.links import Link
 from ..posterior.questions import Question
-from .members import Members
+from .members import Members, Posteriors
 
 # The arguments of a question. A pair gives the lower and the upper bound each its own.
 Arguments = tuple[float | tuple[float, float], ...]
@@ -28,14 +29,23 @@ class Problems(NamedTuple):
         block, cases = np.divmod(np.arange(2 * len(arguments) * count), count)
         return cls(question, cases, block % 2 * 2 - 1, columns[:, block])
 
-    def take(self, which: Rows) -> Self:
-        return type(self)(self.question, self.cases[which], self.sides[which], self.arguments[:, which])
-
     def losses(self, members: Members, which: Rows, problems: Rows) -> Floats:
         """Scores, negated for an upper bound, so that every problem is a minimum."""
         least, greatest = members.scores(self.question, which, self.arguments[:, problems])
         losses = np.where(self.sides[problems] > 0, -greatest, least)
         return np.where(losses > self.question.floor, losses, -np.inf)
+
+    def losses_at(self, model: Posteriors, link: Link, problem: Rows, values: Floats) -> Floats:
+        """Each problem's loss at its own coordinates. Repeated ones are computed once."""
+        cases = self.cases[problem]
+        first, member = distinct_rows(np.column_stack([cases, values]))
+        members = Members(model, link, cases[first], values[first])
+        asked, answer = distinct_rows(np.column_stack([member, problem]))
+        return self.losses(members, member[asked], problem[asked])[answer]
+
+    def gains(self, losses: Floats, problems: Rows | slice = slice(None)) -> Floats:
+        """What a proof maximises: `Question.log_odds`, negated for a lower bound."""
+        return self.sides[problems] * self.question.log_odds(-self.sides[problems] * losses)
 
     def values(self, losses: Floats) -> Floats:
         with np.errstate(over="ignore"):
@@ -43,23 +53,17 @@ class Problems(NamedTuple):
 
 
 class Extremes(NamedTuple):
-    """For each problem: its least loss, and the family and coordinates (problem, coordinate) that give it.
-
-    `outer` is a value that no member passes, or NaN; `closed` is whether it is within the tolerance.
-    """
+    """For each problem: its least loss, and the family and coordinates (problem, coordinate) that give it."""
 
     loss: Floats
     part: Rows
     coordinates: Floats
-    outer: Floats
-    closed: Mask
 
-    def improve(self, which: Rows, loss: Floats, part: int, coordinates: Floats) -> Rows:
-        """Keep the best of these candidates for the problems `which`, and return those that gained."""
+    def improve(self, which: Rows, loss: Floats, part: int, coordinates: Floats) -> None:
+        """Keep the best of these candidates for the problems `which`, where it gains."""
         order = np.lexsort((loss, which))
         order = order[np.diff(which[order], prepend=-1) > 0]
         order = order[~(loss[order] >= self.loss[which[order]])]
         gained = which[order]
         self.loss[gained], self.part[gained] = loss[order], part
         self.coordinates[gained, : coordinates.shape[1]] = coordinates[order]
-        return gained

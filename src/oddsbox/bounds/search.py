@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..numerics.arrays import Floats, Rows, distinct_rows
-from ..posterior.links import Link
+from ..numerics.arrays import Floats, Rows
 from ..posterior.questions import Offset
 from ..priors.family import Data, Family
 from .descent import descend
@@ -64,14 +63,6 @@ class Search:
         u, loss = descend(objective.loss, which, u, loss, tolerance[which] + question.noise, -question.floor)
         found.improve(which, loss, self.part, objective.coordinates(np.arange(len(u)), u))
 
-    def losses(self, problems: Problems, link: Link, problem: Rows, values: Floats) -> Floats:
-        """Each problem's loss at its own coordinates. Repeated ones are computed once."""
-        cases = problems.cases[problem]
-        first, member = distinct_rows(np.column_stack([cases, values]))
-        members = Members(self.model, link, cases[first], values[first])
-        asked, answer = distinct_rows(np.column_stack([member, problem]))
-        return problems.losses(members, member[asked], problem[asked])[answer]
-
     def _ridge_starts(
         self, grids: Grids, members: Members, problems: Problems, region: int
     ) -> list[tuple[Rows, Rows, Floats, Floats]]:
@@ -104,4 +95,4 @@ class Objective:
 
     def loss(self, starts: Rows, u: Floats) -> Floats:
         values = self.coordinates(starts, u)
-        return self.search.losses(self.problems, self.grids.link, self.problem[starts], values)
+        return self.problems.losses_at(self.search.model, self.grids.link, self.problem[starts], values)

@@ -141,6 +141,10 @@ class Exponential(Model):
         """Which parameters are at a limit. Normalisers compare only where the same ones are."""
         return np.zeros(eta.shape, dtype=bool)
 
+    def is_steep(self, cases: Rows, low: Floats, high: Floats) -> Mask:
+        """Which parameters are so near a limit in these ranges that the order bounds best."""
+        return np.zeros(low.shape, dtype=bool)
+
     def order(self, link: Link) -> Floats | None:
         """For each parameter, 1 if the effect rises with it in stochastic order, −1 if it falls, else 0."""
         return None

@@ -46,6 +46,10 @@ class ShapesModel(Exponential):
     def at_limit(self, cases: Rows, eta: Floats) -> Mask:
         return np.asarray(self.counts[cases] + eta == 0)
 
+    def is_steep(self, cases: Rows, low: Floats, high: Floats) -> Mask:
+        shape = self.counts[cases] + low
+        return np.asarray((shape < 1) & (high - low > 8 * shape * shape))
+
     def order(self, link: Link) -> Floats:
         return np.array([1.0, -1, -1, 1])
 

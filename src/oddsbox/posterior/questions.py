@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from ..numerics.arrays import Floats, Rows
 from .base import FAR, Posterior
@@ -38,6 +38,24 @@ class Question(ABC):
     def link(self, arguments: Floats) -> Link:
         return self.measure.link
 
+    @property
+    def extent(self) -> tuple[float, float]:
+        """If the answer is the mean of a function, its range. Only a finite low end allows a proof."""
+        return -np.inf, np.inf
+
+    def log_odds(self, score: Floats) -> Floats:
+        """The logit of the answer's place in its extent or, if that has no high end, the answer's log."""
+        low, high = self.extent
+        return (
+            score
+            if high == np.inf
+            else np.asarray(logit(np.clip((self.value(score) - low) / (high - low), 0, 1 - 1e-15)))
+        )
+
+    def precise(self) -> "Question":
+        """The inverse of `quick`."""
+        return self
+
     def quick(self) -> "Question":
         """The same question, where a small absolute error is enough."""
         return self
@@ -64,6 +82,7 @@ class Moment(LogScored):
     """E[ratio^order]."""
 
     order: float
+    extent = 0, np.inf
 
     @property
     def trend(self) -> int:
@@ -77,6 +96,10 @@ class Moment(LogScored):
 
 class MeanDifference(Question):
     trend = 1
+
+    @property
+    def extent(self) -> tuple[float, float]:
+        return self.measure.support if self.measure.support[1] < np.inf else super().extent
 
     def score(self, posterior: Posterior, rows: Rows, arguments: Floats) -> Floats:
         return posterior.mean(rows)
@@ -113,6 +136,7 @@ class Tail(Question):
     """P(effect > x) for `sign` 1, and P(effect ≤ x) for −1, with far tails right to their own digits."""
 
     sign: int = 1
+    extent = 0, 1
     floor = -BEYOND
 
     @property
@@ -122,6 +146,9 @@ class Tail(Question):
     def link(self, arguments: Floats) -> Link:
         # All measures agree on which risk is greater, and most is proved about the odds ratio.
         return LOGIT if (arguments == self.measure.null).all() else self.measure.link
+
+    def log_odds(self, score: Floats) -> Floats:
+        return score
 
     def quick(self) -> Question:
         return QuickTail(self.measure, self.sign)
@@ -144,6 +171,9 @@ class QuickTail(Tail):
     noise = 1e-11
     floor = -0.5
 
+    def precise(self) -> Question:
+        return Tail(self.measure, self.sign)
+
     def score(self, posterior: Posterior, rows: Rows, arguments: Floats) -> Floats:
         x = self.measure.to_link(arguments[0])
         score = posterior.tails(rows, x, precise=False)[self.sign > 0] - 0.5
@@ -158,7 +188,7 @@ class QuickTail(Tail):
 class Between(LogScored):
     """P(low < effect ≤ high). Arguments: low and high."""
 
-    peaks = True
+    peaks, extent = True, (0, 1)
 
     def score(self, posterior: Posterior, rows: Rows, arguments: Floats) -> Floats:
         ends = self.measure.to_link(arguments)
@@ -168,7 +198,7 @@ class Between(LogScored):
 class Density(LogScored):
     """Argument: the value of the effect. The density is 0 at the ends of the support and outside it."""
 
-    peaks = True
+    peaks, extent = True, (0, np.inf)
 
     def score(self, posterior: Posterior, rows: Rows, arguments: Floats) -> Floats:
         x = self.measure.to_link(arguments[0])

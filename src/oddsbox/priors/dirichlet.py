@@ -96,19 +96,31 @@ class Dirichlet(JointSet):
         if link is not LOGIT:
             return [self._region((mass, mass))]
         strength = Region.box([self.ranges["s"]])
+        pairs = (DIAGONAL, mass, direction > 0), (OFF_DIAGONAL, 1 - mass, direction < 0)
 
         def members(counts: Floats, unit: Floats) -> Floats:
             s = strength.members(counts, unit)[:, 0]
             splits = []
-            for pair, share, raises in ((DIAGONAL, mass, 1), (OFF_DIAGONAL, 1 - mass, -1)):
+            for pair, share, is_evened in pairs:
                 # A product of two gamma variables is greatest when their shapes are as equal as can be.
                 low, high = self.box.split_range(pair, share)
                 even = share / 2 + (counts[:, pair[1]] - counts[:, pair[0]]) / (2 * s)
                 uneven = np.where(even < (low + high) / 2, high, low)
-                splits.append(np.minimum(np.maximum(even, low), high) if raises == direction else uneven)
+                splits.append(np.minimum(np.maximum(even, low), high) if is_evened else uneven)
             return np.column_stack([s, self.box.point(mass, *splits)])
 
-        return [Region(tuple(2 * points - 1 for points in strength.points), members)]
+        def kinks(counts: Floats) -> Floats:
+            """Where the even split meets an end of its range, or the uneven one changes ends."""
+            strengths = [
+                (counts[:, pair[1]] - counts[:, pair[0]]) / (2 * split - share)
+                for pair, share, is_evened in pairs
+                for ends in [self.box.split_range(pair, share)]
+                for split in (ends if is_evened else [sum(ends) / 2])
+            ]
+            low, high = ends_of(self.s)
+            return np.asarray(np.log(np.transpose(strengths) / low) / math.log(high / low))
+
+        return [Region(tuple(2 * points - 1 for points in strength.points), members, kinks=kinks)]
 
     def rises_with_events(self, link: Link) -> bool:
         return True  # the risks are independent

@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -114,11 +114,15 @@ class Region:
 
     `members(data, unit)` gives the coordinates (point, coordinate), given each point's own data.
     `points` is, for each axis, a grid that is fine enough to tell the basins of a search apart.
+
+    For a proof, any box in the cube must map into the hull of its corners' natural parameters, as it does if
+    they are linear along each axis. If not, `kinks(data)` gives the cuts (case, kink) on the first axis.
     """
 
     points: tuple[int, ...]
     members: Callable[[Any, Floats], Floats]
     worths: tuple[float, ...] = ()
+    kinks: Callable[[Any], Floats] | None = None
 
     @classmethod
     def box(cls, ranges: Sequence[Range]) -> "Region":
@@ -136,15 +140,15 @@ class Region:
             tuple(ranges[place].worth for place in free),
         )
 
-    def with_zoom(self) -> list["Region"]:
-        """This region and, under a strong prior, a second view of it that magnifies the faces.
+    def zoomed(self) -> list["Region"]:
+        """Under a strong prior, a second view of this region that magnifies the faces.
 
         A posterior changes as much between 1 and 10 pseudo-observations as between 1e7 and 1e8, and on an
         even grid the first of those would lie unseen against a face.
         """
         depths = np.array([math.log(worth) if worth > STRONG else 0.0 for worth in self.worths])
         if not depths.any():
-            return [self]
+            return []
 
         def members(data: Any, unit: Floats) -> Floats:
             near, depth = np.minimum(unit, 1 - unit), np.maximum(depths, 1)
@@ -154,14 +158,14 @@ class Region:
         points = tuple(
             max(count, 3 + 2 * math.ceil(depth)) for count, depth in zip(self.points, depths, strict=True)
         )
-        return [self, Region(points, members)]
+        return [Region(points, members)]
 
     def coarsened(self, most: float) -> "Region":
         """The same region with about this many grid points. The finest axes give way, but keep their ends."""
         points = list(self.points)
         while math.prod(points) > most and max(points) > 2:
             points[points.index(max(points))] -= 1
-        return Region(tuple(points), self.members)
+        return replace(self, points=tuple(points))
 
 
 def corners(ranges: Sequence[Range]) -> Floats:

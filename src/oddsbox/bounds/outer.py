@@ -1,0 +1,130 @@
+"""Outer bounds: what each kind of question asks of the branch and bound."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from scipy.special import expit, logit
+
+from ..errors import ConvergenceError
+from ..numerics.arrays import Floats, Mask, Rows
+from ..posterior.base import Exponential
+from ..posterior.questions import Between, Quantile, Tail
+from .problems import Extremes, Problems
+from .proof import Proof, Target
+from .search import Objective, Search
+
+# In probability or, for a density or a moment, relative. A little under the 1e-6 that is promised.
+TOLERANCE = 9e-7
+# Posteriors for each bound, in batches of its family's size. Other answers than probabilities get one batch.
+BUDGET = 20
+_PASSES = 5
+
+
+class Prover:
+    """Proofs of the bounds `found`. A better member that turns up is refined, and takes its bound's place."""
+
+    def __init__(self, searches: Sequence[Search], problems: Problems, found: Extremes) -> None:
+        self.searches, self.problems, self.found = searches, problems, found
+        self._searched = [each for each in searches if each.grids(problems).is_searched]
+
+    def is_in_reach(self) -> bool:
+        question, best = self.problems.question, self.found.loss
+        return (isinstance(question, Quantile) or question.extent[0] > -np.inf) and all(
+            isinstance(each.model, Exponential)
+            and (
+                not each.model.curved
+                or Proof(each, each.grids(self.problems), self.problems, best).is_in_reach()
+            )
+            for each in self._searched
+        )
+
+    def outer(self) -> tuple[Floats, Mask]:
+        """Values that no member passes, and whether each is within the tolerance of its bound."""
+        problems, (least, most) = self.problems, self.problems.question.extent
+        if isinstance(problems.question, Quantile):
+            return self._of_quantiles()
+
+        def target(best: Floats) -> Floats:
+            if most == np.inf:
+                return best + TOLERANCE
+            return np.asarray(logit(np.minimum(expit(best) + TOLERANCE / (most - least), 1)))
+
+        every = np.arange(len(problems.cases))
+        gains, _ = self._prove(problems, every, problems.gains(self.found.loss), target)
+        signed = problems.sides * gains
+        outer = np.exp(signed) if most == np.inf else least + (most - least) * expit(signed)
+        return outer, gains <= target(problems.gains(self.found.loss) + 1e-8)
+
+    def clear(self, levels: Sequence[float]) -> None:
+        """Prove no more of a tail's bounds than which side of each of these probabilities they are on."""
+        problems = self.problems
+        marks = np.outer(problems.sides, logit(levels))
+
+        def target(best: Floats) -> Floats:
+            return _reaching(np.where(marks >= best[:, None], marks, np.inf).min(axis=1), 1e-7)(best)
+
+        tails = problems._replace(question=problems.question.precise())
+        best = problems.sides * logit(problems.values(self.found.loss))
+        gains, best = self._prove(tails, np.arange(len(best)), best, target)
+        if (gains > target(best)).any():
+            raise ConvergenceError("The verdict could not be proved over the whole set. Try a narrower set.")
+
+    def _of_quantiles(self) -> tuple[Floats, Mask]:
+        """A quantile is proved by the tail at a point just beyond it, further out each time that fails."""
+        problems, found = self.problems, self.found
+        p, sides, measure = problems.arguments[0], problems.sides, problems.question.measure
+        tail, end = Tail(replace(measure, is_ratio=False)), measure.to_link(np.array(measure.support))
+        outer, closed = np.where(sides > 0, end[1], end[0]), np.zeros(len(p), dtype=bool)
+        tight = np.minimum(TOLERANCE, 1e-3 * np.minimum(p, 1 - p))
+        margin, done = tight.copy(), (tight == 0) | (-sides * found.loss == outer)
+        outer[done], closed[done] = (-sides * found.loss)[done], True
+        for _ in range(_PASSES):
+            beyond = p + sides * margin
+            if not len(which := np.flatnonzero(~done & (beyond > 0) & (beyond < 1))):
+                break
+            x, before = self._quantiles_at_best(which, beyond), found.loss[which]
+            # A hair further still, in case all the probability is at x itself.
+            past = np.clip(
+                x + sides[which] * np.maximum(4e-16 * np.minimum(np.abs(x), 1e99), 1e-100), -1e99, 1e99
+            )
+            tails = Problems(tail, problems.cases[which], sides[which], past[None])
+            goal, start = -sides[which] * logit([p[which], beyond[which]])
+            gains, best = self._prove(tails, which, start, _reaching(goal, (goal - start) / 2))
+            held = gains <= goal
+            outer[which[held]], done[which[held]] = x[held], True
+            closed[which] = held & (margin == tight)[which]
+            stuck = ~held & ~(found.loss[which] < before)
+            margin[which[stuck]] = np.maximum(2 * (expit(gains) - expit(best)), 8 * margin[which])[stuck]
+        return measure.from_link(outer), closed
+
+    def _quantiles_at_best(self, which: Rows, p: Floats) -> Floats:
+        shifted, x = self.problems._replace(arguments=p[None]), np.empty(len(which))
+        for part in np.unique(self.found.part[which]):
+            search, own = self.searches[part], self.found.part[which] == part
+            values = self.found.coordinates[which[own], : len(search.family.ranges)]
+            x[own] = shifted.losses_at(search.model, search.grids(shifted).link, which[own], values)
+        return np.asarray(-self.problems.sides[which] * x)
+
+    def _prove(self, asked: Problems, which: Rows, best: Floats, target: Target) -> tuple[Floats, Floats]:
+        """The proved and the best gains of the problems `asked`, which stand for ours at `which`."""
+        proved, best = best, best.copy()
+        for search in self._searched:
+            grids, batches = (
+                search.grids(self.problems),
+                BUDGET if isinstance(asked.question, Tail | Between) else 1,
+            )
+            proof = Proof(search, grids, asked, best)
+            proved = np.maximum(proved, proof.run(target, batches * search.family.batch_size))
+            for number in np.unique(proof.region[proof.region >= 0]):
+                met = np.flatnonzero(proof.region == number)
+                objective = Objective(search, grids, self.problems, which[met], proof.region[met])
+                u = proof.place[met, : len(grids.regions[number].points)]
+                loss = objective.loss(np.arange(len(u)), u)
+                search.descend(objective, u, loss, np.full(len(self.found.loss), 1e-12), self.found)
+        return proved, best
+
+
+def _reaching(goal: Floats, slack: Floats | float) -> Target:
+    """A ceiling at the goal is enough, until a member comes within the slack of it."""
+    return lambda best: np.maximum(goal, best + slack)
