@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .cells import Levels
+from .cells import Levels, loosely, numbers
 from .columns import TOTALS
+from .counts import TOTAL_LABELS
 from .frames import column_named, distinct, listing
 from .groups import FIRST, NO_GROUP, SECOND, sides
 from .records import check_values, several
@@ -47,14 +48,14 @@ def pair_arms(frame: pd.DataFrame, arms: ArmColumns) -> tuple[pd.DataFrame, tupl
     for name in study:
         frame[name] = frame[name].mask(Levels.of(frame[name]).blank()).ffill()
     side, pair = sides(Levels.of(frame[group]), arms.reference, arms.compare, np.ones(len(frame), bool))
-    lost = (side == NO_GROUP) & frame[events].notna() | (side < NO_GROUP) & frame[study].isna().all(axis=1)
+    counted = np.isfinite(numbers(frame[events])[0]) & ~frame[study].isin(TOTAL_LABELS).any(axis=1)
+    lost = (side == NO_GROUP) & counted | (side < NO_GROUP) & frame[study].isna().all(axis=1)
     if lost.any():
-        raise ValueError(
-            f"row {lost.idxmax()} has counts, but no study or no group: fill it in, or remove it"
-        )
+        raise ValueError(f"row {lost.idxmax()} has no study or no group: fill it in, or remove it")
 
     frame, side = frame[side < NO_GROUP], side[side < NO_GROUP]
-    which = frame.groupby(study, sort=False, dropna=False, observed=True).ngroup().to_numpy()
+    spellings = zip(*(map(loosely, frame[name].tolist()) for name in study), strict=True)
+    which = pd.factorize(pd.Series(list(spellings)))[0]
     if (again := pd.Index(2 * which + side).duplicated()).any():
         row = int(again.argmax())
         raise ValueError(
@@ -64,7 +65,7 @@ def pair_arms(frame: pd.DataFrame, arms: ArmColumns) -> tuple[pd.DataFrame, tupl
         )
     others = frame.drop(columns=[group, events, total])
     studies = others.mask(others.isin([""])).groupby(which)
-    tables = studies.first().loc[:, studies.nunique().max() <= 1]
+    tables = studies.first().loc[:, (studies.nunique().max() <= 1) | others.columns.isin(study)]
     counts = [
         frame[name][side == each].set_axis(which[side == each]).reindex(tables.index)
         for each in (FIRST, SECOND)

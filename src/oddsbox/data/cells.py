@@ -6,6 +6,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 from datetime import date, datetime, time
 from typing import Any, TypeAlias
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -22,6 +23,7 @@ IS_MISSING = COUNT_RULES[0][1]
 _AMBIGUOUS = "is ambiguous, as its point may mark thousands: give it as a number, or use read_tables"
 _A_DATE = "is a date, as a spreadsheet makes of 12/50: format the column as text, and type it again"
 _NOT_A_PAIR = "is not events/total: give two counts, such as 12/50"
+_INVISIBLE = dict.fromkeys(map(ord, "\u200b\u2060\ufeff\xad"))
 _TRUTHS = {"true": "1", "false": "0"}
 _WHOLE_CODE = re.compile(r"(-?\d*)[.,](?!000\Z)0+")
 
@@ -87,9 +89,16 @@ def as_label(cell: Any) -> str:
 def key(cell: Any) -> str:
     """Return what a label is compared by. Programs write one code as 1, 1.0, TRUE or True."""
     label = as_label(cell)
+    if not label.isascii():  # nor can the eye tell Unicode's several ways to write a letter or a space
+        label = normalize("NFKC", label).translate(_INVISIBLE).strip()
     if whole := _WHOLE_CODE.fullmatch(label):
         return whole[1] or "0"
     return _TRUTHS.get(label.lower(), label)
+
+
+def loosely(cell: Any) -> str:
+    """Return what two spellings of one label share. Signs are part of a name such as "ER-" or "2.5 mg"."""
+    return re.sub(r"[\s_]|(?<=[a-z])-(?=[a-z])|\.\Z", "", key(cell).casefold())
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Which columns of a frame hold the counts, when each row is a table."""
 
 import re
+import warnings
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import combinations
@@ -116,6 +117,13 @@ def find_columns(frame: object, columns: Mapping[str, Hashable] | None = None) -
     """
     frame = as_frame(frame)
     fits = layouts(frame, columns)
+    first, second = fits[0].names[::2]
+    if not columns and not _known(frame.columns) and _is_control(first) == _is_control(second):
+        warnings.warn(
+            f"{second!r} was taken for the reference group, as it comes after {first!r}: to choose, name the "
+            "columns with --events1 and --events2, and any totals with --total1 and --total2",
+            stacklevel=1,
+        )
     if len(fits) == 1:
         return fits[0]
     cells = [_cells(frame, fit) for fit in fits]
@@ -146,12 +154,16 @@ def layouts(frame: pd.DataFrame, columns: Mapping[str, Hashable] | None = None) 
 
 def named_in(header: Iterable[Hashable], columns: Mapping[str, Hashable] | None = None) -> list[Layout]:
     """Return the naming schemes, or the user's own, whose four names are all in a header."""
+    if columns is None:
+        return _known(header) or _by_group(header)
+    layout = _named(columns)
+    return [layout] if all(matches(header, name) for name in layout.names) else []
+
+
+def _known(header: Iterable[Hashable]) -> list[Layout]:
     present = set(map(plain_name, header))
-    known = (
-        [Layout(roles, names) for names, roles in _SCHEMES.items()] if columns is None else [_named(columns)]
-    )
-    fits = [layout for layout in known if present.issuperset(map(plain_name, layout.names))]
-    return fits if fits or columns else _by_group(header)
+    fits = (Layout(roles, names) for names, roles in _SCHEMES.items())
+    return [layout for layout in fits if present.issuperset(map(plain_name, layout.names))]
 
 
 def _spelt(fit: Layout, frame: pd.DataFrame, lookup: Callable[..., list[Hashable]]) -> Layout:
@@ -211,7 +223,11 @@ def _holds_pairs(column: Column) -> bool:
 
 
 def _control_last(names: Iterable[Hashable]) -> list[Hashable]:
-    return sorted(names, key=lambda name: bool(_CONTROL.search(str(name))))
+    return sorted(names, key=_is_control)
+
+
+def _is_control(name: Hashable) -> bool:
+    return bool(_CONTROL.search(str(name)))
 
 
 def _cells(frame: pd.DataFrame, layout: Layout) -> Floats:

@@ -14,7 +14,7 @@ from .cells import IS_MISSING
 from .columns import Layout
 from .table import ABOVE_TOTAL, COUNT_RULES
 
-_TOTAL_LABELS = [
+TOTAL_LABELS = [
     case(word) + end
     for word, case, end in product(
         ("total", "totals", "grand total", "subtotal", "sub-total", "sum", "overall", "pooled", "all"),
@@ -102,7 +102,7 @@ def _totals(frame: pd.DataFrame, counts: Floats) -> Mask:
     called = np.zeros(len(frame), dtype=bool)
     for _, column in frame.items():
         if column.dtype.kind == "O":
-            called |= column.isin(_TOTAL_LABELS).to_numpy(dtype=bool)
+            called |= column.isin(TOTAL_LABELS).to_numpy(dtype=bool)
     if called.any():
         parts = np.where(called[:, None], 0, np.nan_to_num(counts))
         running, places = parts.cumsum(axis=0), np.flatnonzero(called)

@@ -1,6 +1,6 @@
 """From records, a row a patient or a row a cell, to the counts of a table or of one table a stratum."""
 
-from collections.abc import Collection, Hashable, Iterable
+from collections.abc import Callable, Collection, Hashable, Iterable
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..numerics.arrays import Floats, Mask, Rows
 from . import lookalikes
-from .cells import Levels, counts_in, key
+from .cells import Levels, counts_in, key, loosely
 from .frames import as_frame, column_named, listing
 from .groups import NO_GROUP, OTHER_GROUP, sides
 from .table import Table
@@ -17,7 +17,8 @@ from .typed import is_missing
 
 # In this order, so that a patient's outcome is the least of their rows'.
 EVENT, NON_EVENT, UNKNOWN = range(3)
-_DOUBTFUL_WORDS = frozenset({"?", "-", "unknown", "unk", "missing", "nk", "nr", "not known", "not reported"})
+_MEANINGS = ("event", "non_event", "unknown")
+_DOUBTFUL_WORDS = frozenset({"?", "-", "unknown", "unk", "missing", "nk", "nr", "notknown", "notreported"})
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,7 +38,15 @@ class Coding:
     subject: Hashable | None = None
 
     def __post_init__(self) -> None:
-        check_values(self, lists=("event", "non_event", "unknown"))
+        check_values(self, lists=_MEANINGS)
+
+    def respelt(self, group: Callable[[Any], Any], outcome: Callable[[Any], Any]) -> "Coding":
+        """The same coding, with each group and each outcome that it names as the data spell it."""
+        changes: dict[str, Any] = {
+            role: list(map(outcome, several(getattr(self, role)))) for role in _MEANINGS
+        }
+        compare = None if self.compare is None else group(self.compare)
+        return replace(self, reference=group(self.reference), compare=compare, **changes)
 
     def columns(self) -> dict[str, Hashable]:
         """The columns that are named, by their roles."""
@@ -166,8 +175,8 @@ def _patients(
 def _outcomes(outcomes: Levels, coding: Coding, compared: Mask) -> Rows:
     """Return what each row's outcome means. Only those of the `compared` rows need be clear."""
     meanings: dict[str, int] = {}
-    for meaning, values in enumerate((coding.event, coding.non_event, coding.unknown)):
-        for value in several(values):
+    for meaning, role in enumerate(_MEANINGS):
+        for value in several(getattr(coding, role)):
             if meanings.setdefault(key(value), meaning) != meaning:
                 raise ValueError(f"the outcome {value!r} is given two meanings: name it once")
     if not (events := several(coding.event)):
@@ -181,8 +190,8 @@ def _outcomes(outcomes: Levels, coding: Coding, compared: Mask) -> Rows:
     unnamed = [keys[code] for code in held if keys[code] not in meanings]
     gaps = [each for each in unnamed if is_missing(each)]
     rest = [each for each in unnamed if not is_missing(each)]
-    doubtful = _DOUBTFUL_WORDS | {each.casefold() for each in meanings}
-    if len(rest) == 1 and NON_EVENT not in meanings.values() and rest[0].casefold() not in doubtful:
+    doubtful = _DOUBTFUL_WORDS | set(map(loosely, meanings))
+    if len(rest) == 1 and NON_EVENT not in meanings.values() and loosely(rest[0]) not in doubtful:
         meanings[rest.pop()] = NON_EVENT
     if rest:
         raise ValueError(

@@ -14,7 +14,8 @@ _LONGEST = 400  # characters: more than any float needs, and it bounds the patte
 
 def _pattern(decimal: str, thousands: str) -> re.Pattern[str]:
     grouped = rf"[1-9]\d{{0,2}}(?:[{thousands}\s'’]\d{{2,3}})*[{thousands}\s'’]\d{{3}}"  # also 1,23,456
-    return re.compile(rf"[+-]?(?=[{decimal}]?\d)(?:{grouped}|\d*)(?:[{decimal}]\d*)?(?:[eE][+-]?\d+)?")
+    fraction = rf"(?:[{decimal}]\d*)?"
+    return re.compile(rf"[+-]?(?=[{decimal}]?\d)(?:{grouped}{fraction}|\d*{fraction}(?:[eE][+-]?\d+)?)")
 
 
 _PATTERNS = {".": _pattern(".", ","), ",": _pattern(",", ".")}

@@ -1,13 +1,14 @@
 """Finding a crosstab in a sheet, by the reference group and the event that the user named."""
 
 import warnings
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
 import pandas as pd
 
-from ..data.cells import as_label, key
+from ..data.cells import as_label, loosely
 from ..data.crosstab import melt_crosstab
 from ..data.frames import listing, with_index
 from ..data.records import Coding, several, tabulate
@@ -71,7 +72,14 @@ def read_crosstab(
     cells = _block(grid, *corners[0])
     refuse_uncalculated(cells)
     counts = parse_counts(cells, decimal, found.delimiter == ",")
-    return tabulate(melt_crosstab(counts if upright else counts.T, named), named)
+    counts = counts if upright else counts.T
+    # The labels are headings, whose case matters no more than that of a column's name.
+    named = named.respelt(partial(_among, counts.index), partial(_among, counts.columns))
+    return tabulate(melt_crosstab(counts, named), named)
+
+
+def _among(edge: Iterable[str], named: object) -> object:
+    return next((label for label in edge if loosely(label) == loosely(named)), named)
 
 
 def _grid(sheet: Sheet) -> Grid:
@@ -87,14 +95,14 @@ def _grid(sheet: Sheet) -> Grid:
 
 def _corners(grid: Grid, side: object, top: object) -> Iterator[tuple[int, int]]:
     """Yield the header's row and the labels' column of each table that has a count at these two labels."""
-    keys = [list(map(key, row)) for row in grid]
+    keys = [list(map(loosely, row)) for row in grid]
     for header, names in enumerate(keys):
-        if key(top) not in names[1:]:
+        if loosely(top) not in names[1:]:
             continue
-        column = names.index(key(top), 1)
+        column = names.index(loosely(top), 1)
         for row in range(header + 1, len(grid)):
-            if key(side) in keys[row][:column] and _is_count(grid[row][column]):
-                left = keys[row].index(key(side))
+            if loosely(side) in keys[row][:column] and _is_count(grid[row][column]):
+                left = keys[row].index(loosely(side))
                 # A count may look like a code such as 1, but has another above it.
                 if header == 0 or not _is_count(grid[header - 1][column]):
                     yield header, left

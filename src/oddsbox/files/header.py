@@ -63,7 +63,8 @@ class Search:
 
         Otherwise its extra cell is the last: an unnamed column, or nothing after a closing delimiter.
         """
-        if not header[-1] or any(len(row) != len(header) + 1 for row in rows):
+        rows = [row for row in rows if any(map(as_label, row[1:]))]  # a note below the data has one cell
+        if not rows or any(len(row) != len(header) + 1 for row in rows):
             return False
         names = [as_label(row[0]) for row in rows]
         if len(set(names)) < len(names) or not all(names):
@@ -77,7 +78,8 @@ class Search:
         if plain != shifted:
             return shifted > plain
         numbered = all(map(str.isdecimal, names)) and all(int(x) < int(y) for x, y in pairwise(names))
-        filled = any(as_label(row[-1]) for row in rows)
+        last = max(place for place, name in enumerate(header, 1) if name)
+        filled = any(as_label(row[last]) for row in rows)
         counting = len(names) > 1 and names == [str(number + 1) for number in range(len(names))]
         if (sheet.quoted and (numbered or filled)) or (counting and (0 in tests or not tests) and filled):
             return True

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import MISSING, fields, replace
+from functools import partial
 from typing import Any, TypeVar
 
 import pandas as pd
@@ -195,18 +196,13 @@ def _records(
     refuse_uncalculated(source.frame[list(names.values())])
     frame = source.parsed([names[coding.count]] if coding.count in names else [], decimal)
 
-    group, outcome = names[coding.group], names[coding.outcome]
-    named = {role: source.label(group, getattr(coding, role)) for role in ("reference", "compare")}
+    coding = coding.respelt(*(partial(source.label, names[each]) for each in (coding.group, coding.outcome)))
     # In a file, NA is no name, unless the user says that it is one.
     for wanted in names.keys() - {coding.outcome, coding.count}:
         labels = frame[names[wanted]]
-        gaps = [
-            x for x in labels.unique() if isinstance(x, str) and is_missing(x) and x not in named.values()
-        ]
-        frame[names[wanted]] = labels.mask(labels.isin(gaps))
-    for role in "event", "non_event", "unknown":
-        named[role] = [source.label(outcome, value) for value in several(getattr(coding, role))]
-    return frame, replace(coding, **named)
+        gaps = {label for label in labels.unique() if isinstance(label, str) and is_missing(label)}
+        frame[names[wanted]] = labels.mask(labels.isin(gaps - {coding.reference, coding.compare}))
+    return frame, coding
 
 
 def _complete(kind: type[Options], options: dict[str, Any], shape: str) -> Options:
