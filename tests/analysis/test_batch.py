@@ -76,4 +76,4 @@ def test_repeated_tables_are_computed_once(monkeypatch):
 
 
 def test_no_rows_give_no_rows():
-    assert ob.analyze_many(TABLES.iloc[:0]).shape == (0, 14)
+    assert ob.analyze_many(TABLES.iloc[:0]).shape == (0, 15)

@@ -20,9 +20,9 @@ def trials(oddsbox):
 def test_text(oddsbox):
     run = oddsbox("batch trials.csv")
     lines = [" ".join(line.split()) for line in run.out.splitlines()]
-    assert {"greater 1", "less 1", "depends on prior 0", "no events observed 1", "problem 1"} <= set(lines)
+    assert {"greater 1 0 0 0", "less 1 0 0 0", "depends on prior 1 0 0 1", "problem 1 0 0 0"} <= set(lines)
     assert any(line.startswith("3 [red]\\x1b 27/295 52/307") and line.endswith("less") for line in lines)
-    assert any(line.startswith("5 quiet") and line.endswith("no events observed") for line in lines)
+    assert any(line.startswith("5 quiet") and line.endswith("depends on prior both groups") for line in lines)
     assert "events from 'ai', total from 'n1i'" in run.err
     assert "1 of 4 rows had a problem:\n  row 4: 'ai' is missing" in run.err
     assert run.status == 0 and "An interval is unbounded" in run.out
@@ -32,7 +32,8 @@ def test_csv_and_json(oddsbox):
     run = oddsbox(f"batch trials.csv {UNIFORM} --format csv")
     frame = pd.read_csv(io.StringIO(run.out))
     assert frame["mean_lower"][:2].tolist() == pytest.approx(MEANS)
-    assert frame["study"][0] == "'=1+1" and "no events observed 1" in run.err
+    assert frame["study"][0] == "'=1+1" and "inconclusive 1 (1 where a group had no events)" in run.err
+    assert frame["without_events"].fillna("").tolist() == ["", "", "", "both"]
     rows = oddsbox(f"batch trials.csv {UNIFORM} --format json").json()
     assert [row["mean_upper"] for row in rows] == [*map(pytest.approx, MEANS), None, "inf"]
 

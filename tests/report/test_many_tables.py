@@ -21,7 +21,7 @@ def test_a_short_batch_shows_every_row(tmp_path):
     assert re.findall('"Trial">(.*)</td>', page) == ["&lt;i&gt;", "empty"]
     assert 'scope="row">wrong<' in page
     assert all(words in page for words in ("38/55", "is negative", "An interval is unbounded"))
-    assert pd.read_csv(tmp_path / "verdicts.csv")["rows"].tolist() == [1, 0, 0, 0, 1, 1]
+    assert pd.read_csv(tmp_path / "verdicts.csv")["rows"].tolist() == [1, 0, 0, 1, 1]
 
 
 def test_a_long_batch_is_ranked_by_the_end_nearer_the_null(tmp_path):

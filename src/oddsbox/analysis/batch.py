@@ -11,10 +11,11 @@ from ..numerics.arrays import Floats, Rows
 from ..priors.union import Priors, as_priors
 from .blocks import Progress, bound_tables
 from .criterion import VERDICTS, Criterion
+from .one_table import without_events
 from .quantities import IN_BATCHES, SIDES
 
 COLUMNS = tuple(f"{name}_{side}" for name in IN_BATCHES for side in SIDES)
-ADDED_COLUMNS = (*COLUMNS, "verdict", "problem")
+ADDED_COLUMNS = (*COLUMNS, "verdict", "without_events", "problem")
 
 
 def analyze_many(
@@ -49,7 +50,8 @@ def analyze_many(
     Returns
     -------
     A copy of the frame with the lower and upper `mean`, `median`, `interval` and `p_greater`, the
-    `verdict`, and `problem`. A row that is not a table has missing values, and its reason in `problem`.
+    `verdict`, the group `without_events` ("first", "second" or "both"), and `problem`. A row that is not a
+    table has missing values, and its reason in `problem`.
 
     Examples
     --------
@@ -76,8 +78,9 @@ def analyze_many(
     values = np.full((len(frame), len(COLUMNS)), np.nan)
     values[valid], problems[valid] = bounds.reshape(-1, len(COLUMNS))[which], failures[which]
     verdicts = np.array(VERDICTS, dtype=object)[criterion.verdict_codes(values[:, -2], values[:, -1])]
-    verdicts[pd.notna(problems)] = None
-    return frame.assign(**dict(zip(ADDED_COLUMNS, [*values.T, verdicts, problems], strict=True)))
+    eventless = without_events(counts)
+    verdicts[pd.notna(problems)] = eventless[pd.notna(problems)] = None
+    return frame.assign(**dict(zip(ADDED_COLUMNS, [*values.T, verdicts, eventless, problems], strict=True)))
 
 
 def _distinct(counts: Floats) -> tuple[Floats, Rows]:

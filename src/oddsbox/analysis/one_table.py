@@ -7,8 +7,16 @@ from typing import Any, Self
 import numpy as np
 
 from ..data.table import Table
+from ..numerics.arrays import Floats
 from ..priors.family import Data, Member
 from .result import Analysis
+
+WITHOUT_EVENTS = ("first", "second", "both")
+
+
+def without_events(counts: Floats) -> Any:
+    """Which group had no events, in each of these tables (table, 4); None where both had some."""
+    return np.array([None, *WITHOUT_EVENTS], dtype=object)[(counts[:, 0] == 0) + 2 * (counts[:, 2] == 0)]
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -67,8 +67,11 @@ class Findings:
 
     def _question(self) -> dict[str, Any]:
         criterion = self.document.criterion
-        verdict = self.document.result.judge(criterion)
-        return vars(criterion) | {"measure": criterion.measure.name, "verdict": verdict}
+        found = {
+            "verdict": self.document.result.judge(criterion),
+            "without_events": self.document.without_events,
+        }
+        return vars(criterion) | {"measure": criterion.measure.name} | found
 
     def _verification(self) -> list[Block]:
         if self.checks is None:

@@ -8,7 +8,10 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
+import numpy as np
+
 from ..analysis.criterion import DEPENDS, GREATER, INCONCLUSIVE, Criterion
+from ..analysis.one_table import WITHOUT_EVENTS, without_events
 from ..analysis.quantities import QUANTITIES
 from ..analysis.result import Analysis
 from ..bounds.answer import Bounds
@@ -73,6 +76,16 @@ class AnalysisDocument(Document):
         return []
 
     @property
+    def without_events(self) -> str | None:
+        """Which group had no events, if the data are one table."""
+        return without_events(np.array([self.result.counts]))[0] if self.result.counts else None
+
+    def eventless(self) -> str:
+        """The same as a sentence to follow another, or nothing."""
+        groups = dict(zip(WITHOUT_EVENTS, [*self.result.groups, "either group"], strict=True))
+        return f" There were no events in {groups[self.without_events]}." if self.without_events else ""
+
+    @property
     def tipping(self) -> Tipping | None:
         return None
 
@@ -116,7 +129,7 @@ class AnalysisDocument(Document):
         return f"{every}, {self.effect()} is {verdict} than {cut:.12g}, with probability {sure}."
 
     def summary(self) -> Iterator[Block]:
-        yield Text(self.conclusion(), "verdict")
+        yield Text(self.conclusion() + self.eventless(), "verdict")
         yield from self.remarks()
         rows = [
             [label, signs(rounded(each.lower, -1)), signs(rounded(each.upper, 1)), each.method]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -31,9 +31,10 @@ from .document import Document, figure_files
 ON_A_TERMINAL, ON_A_PAGE = (200, 20), (50, 25)
 _PROBLEMS, _LABEL_WIDTH = 10, 36
 _SEARCHED = "searched", "a deterministic search found them, with no proof"
+_EVENTLESS = {"first": "group 1", "second": "group 2", "both": "both groups"}
 _RARE_EVENTS = (
-    "Any hint of an excess there comes from the prior. For rare events, scale the set to the base rate with "
-    "--prior beta --mean LOW:HIGH --strength N."
+    "Where group 1 had no events, any hint of an excess comes from the prior. For rare events, scale the set "
+    "to the base rate with --prior beta --mean LOW:HIGH --strength N."
 )
 
 
@@ -52,15 +53,23 @@ class BatchDocument(Document):
     FILES = (*Document.FILES, "results.csv", "verdicts.csv", *figure_files("forest"))
 
     @cached_property
-    def tally(self) -> "pd.Series[int]":
-        return screening.verdict_tally(self.results, self.layout)
+    def tally(self) -> pd.DataFrame:
+        return screening.verdict_tally(self.results)
 
     @property
     def name(self) -> str:
         return Path(self.source).name if self.source and self.source != "-" else ""
 
+    def counted(self, words: str = "") -> dict[str, str]:
+        """The rows with each verdict and, in brackets with these words, those where a group had no events."""
+        return {
+            str(name): f"{rows:,}" + (f" ({sum(eventless):,}{words})" if any(eventless) else "")
+            for name, rows, *eventless in self.tally.itertuples()
+        }
+
     def in_a_line(self) -> str:
-        return "; ".join(f"{name} {count:,}" for name, count in self.tally.items() if count)
+        counted = self.counted(" where a group had no events")
+        return "; ".join(f"{name} {count}" for name, count in counted.items() if count != "0")
 
     def subtitle(self) -> str:
         where = f" from {self.name}" if self.name else ""
@@ -76,25 +85,26 @@ class BatchDocument(Document):
 
     def summary(self) -> Iterator[Block]:
         every = "Under this prior" if self.priors.is_single else "Under every prior in the set"
-        depends = f" In {self.tally[DEPENDS]:,} the verdict depends on the prior."
-        yield Text(
-            conclusion(every, self.criterion, self.tally) + depends * bool(self.tally[DEPENDS]), "verdict"
-        )
-        rows = [[str(name), f"{count:,}"] for name, count in self.tally.items()]
-        yield Grid("The tables by verdict.", ["verdict", "rows"], rows, [1])
-        if self.tally[screening.NO_EVENTS]:
-            yield Text(f"{screening.NO_EVENTS_RULE} {_RARE_EVENTS}", "note")
+        yield Text(conclusion(every, self.criterion, self.tally["rows"]), "verdict")
+        headings = ["verdict", "rows", *(f"no events in {each}" for each in _EVENTLESS.values())]
+        width = len(headings) if self.results["without_events"].notna().any() else 2
+        rows = [[name, *map("{:,}".format, counts)][:width] for name, *counts in self.tally.itertuples()]
+        caption = "The tables by verdict" + ", and how many of them had a group with no events" * (width > 2)
+        yield Grid(f"{caption}.", headings[:width], rows, range(1, width))
+        if self.tally.loc[[GREATER, DEPENDS]].drop(columns=["rows", "without_events_second"]).any(axis=None):
+            yield Text(_RARE_EVENTS, "note")
 
     def brief(self) -> list[Block]:
-        places, which = self._selection(*ON_A_TERMINAL)
-        is_cut = len(places) < int(self.tally.drop(PROBLEM).sum())
+        places, which = screening.selection(self.results, self.criterion, *ON_A_TERMINAL)
+        is_cut = len(places) < int(self.tally["rows"].drop(PROBLEM).sum())
         said = [Text(f"{which}. For all rows, give --format csv or --out.")] * is_cut
         return [*super().brief(), *said, *self._listing(places, which, _LABEL_WIDTH)]
 
     def details(self, stem: str = "forest") -> Sections:
         from .. import plots
 
-        (places, which), criterion = self._selection(*ON_A_PAGE), self.criterion
+        criterion = self.criterion
+        places, which = screening.selection(self.results, criterion, *ON_A_PAGE)
         options: dict[str, Any] = vars(criterion) | {"measure": criterion.measure.name}
         options |= {"labels": [self._labels[place] for place in places], "columns": self.layout.columns}
         caption = f"{which}. Each is analysed by itself; nothing is pooled."
@@ -137,21 +147,26 @@ class BatchDocument(Document):
         )
 
     def tables(self) -> dict[str, pd.DataFrame]:
-        verdicts = self.tally.rename_axis("verdict").to_frame()
-        return {"results.csv": self.results, f"results.{self.format}": self.results, "verdicts.csv": verdicts}
+        return {
+            "results.csv": self.results,
+            f"results.{self.format}": self.results,
+            "verdicts.csv": self.tally,
+        }
 
     @cached_property
     def _labels(self) -> list[str]:
         return row_labels(self.results, self.layout)
 
-    def _selection(self, all_up_to: int, most: int) -> tuple[Any, str]:
-        measure, cut = self.criterion.measure, self.criterion.threshold
-        return screening.selection(self.results, self.layout, measure, cut, all_up_to, most)
-
     def _listing(self, places: Any, which: str, width: int = 1000) -> Iterator[Block]:
         if not len(places):
             return
         shown, labels = self.results.iloc[places], label_columns(self.results, self.layout)
+        symbol, interval = self.criterion.measure.symbol, f"{percent(self.criterion.level)} interval"
+        ends = between = partial(numbers.between, digits=3, marks=[self.criterion.threshold])
+        if self.priors.is_single:
+            ends = partial(numbers.nearest, **between.keywords)
+        else:
+            interval = f"robust {interval}"
         a, b, c, d = read_counts(shown, self.layout)[0].T
         columns = [
             ("row", *map(str, shown.index)),
@@ -161,15 +176,12 @@ class BatchDocument(Document):
             ),
             ("group 1", *map("{:.12g}/{:.12g}".format, a, a + b)),
             ("group 2", *map("{:.12g}/{:.12g}".format, c, c + d)),
-            *(
-                (
-                    QUANTITIES[name].label(self.criterion),
-                    *map(numbers.between, shown[f"{name}_lower"], shown[f"{name}_upper"]),
-                )
-                for name in ("median", "interval")
-            ),
-            ("verdict", *screening.triage(shown, self.layout)),
+            (f"median {symbol}", *map(between, shown["median_lower"], shown["median_upper"])),
+            (interval, *map(ends, shown["interval_lower"], shown["interval_upper"])),
+            ("verdict", *shown["verdict"]),
         ]
+        if shown["without_events"].notna().any():
+            columns.append(("no events in", *(_EVENTLESS.get(each, "") for each in shown["without_events"])))
         (headings, *rows), first = zip(*columns, strict=True), 1 + labels.shape[1]
         note = screening.unbounded_note(shown, self.criterion.measure)
         yield Grid(
@@ -197,7 +209,7 @@ def conclusion(every: str, criterion: Criterion, tally: "pd.Series[int]") -> str
         f"{every}, at the {percent(criterion.level)} level, the {criterion.measure.label} of group 1 "
         f"against group 2 is greater than {numbers.signs(f'{criterion.threshold:.12g}')} in {greater} of "
         f"the {_tables(tally.sum() - tally[PROBLEM])} analysed, and less in {less}."
-    )
+    ) + (f" In {tally[DEPENDS]:,} the verdict depends on the prior." if tally[DEPENDS] else "")
 
 
 def _tables(count: int) -> str:

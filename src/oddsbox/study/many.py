@@ -21,7 +21,7 @@ class BatchStudy(Study):
         data, asked = self.plan.data, (criterion.measure.name, criterion.level, criterion.threshold)
         found = analyze_many(data.frame, self.plan.priors[name], *asked, data.layout.columns, self.n_jobs)
         found.insert(0, "row", found.index, allow_duplicates=True)
-        return found.astype({"verdict": object, "problem": object})
+        return found.astype(dict.fromkeys(["verdict", "without_events", "problem"], object))
 
     def subtitle(self) -> str:
         return f"The tables in {self.plan.data.name}"
@@ -32,14 +32,15 @@ class BatchStudy(Study):
     def summary(self) -> Iterator[Block]:
         for criterion in self.plan.criteria:
             batches = {name: self._batches[name, criterion] for name in self.plan.priors}
-            first, *_ = batches.values()
             verdicts = pd.DataFrame({name: each.results["verdict"] for name, each in batches.items()})
             agreed = verdicts.iloc[:, 0].mask(verdicts.nunique(axis=1, dropna=False) > 1, DEPENDS)
-            tally = verdict_tally(first.results.assign(verdict=agreed), first.layout)
+            tally = verdict_tally(pd.DataFrame({"verdict": agreed, "without_events": None}))["rows"]
             yield Text(conclusion("Under every prior of every set", criterion, tally), "verdict")
-            rows = [[name, *(f"{count:,}" for count in each.tally)] for name, each in batches.items()]
+            rows = [[name, *each.counted().values()] for name, each in batches.items()]
+            note = "In brackets, the tables in which a group had no events."
+            note *= any(each.results["without_events"].notna().any() for each in batches.values())
             caption = f"{_heading(criterion)}: the tables by verdict."
-            yield Grid(caption, ["priors", *tally.index], rows, range(1, 1 + len(tally)))
+            yield Grid(caption, ["priors", *tally.index], rows, range(1, 1 + len(tally)), note)
 
     def details(self) -> Sections:
         return {

@@ -43,9 +43,8 @@ class OneStudy(Study):
         if isinstance(result := self.analyses[name, criterion.measure], str):
             return pd.DataFrame([row | {"problem": result}])
         ends = [end for each in _found(result, criterion).values() for end in (each.lower, each.upper)]
-        return pd.DataFrame(
-            [row | dict(zip(COLUMNS, ends, strict=True)) | {"verdict": result.judge(criterion)}]
-        )
+        row |= {"verdict": result.judge(criterion), "without_events": self._first.without_events}
+        return pd.DataFrame([row | dict(zip(COLUMNS, ends, strict=True))])
 
     def subtitle(self) -> str:
         return f"Event: {self._first.event()}. Groups: {' against '.join(self._first.result.groups)}."
