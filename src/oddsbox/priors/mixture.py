@@ -143,7 +143,7 @@ class NormalMixture(Mixture, JointSet):
         return {None: tuple(range(_normals(self.first).shape[1]))}
 
     def model(self, data: Data) -> Model:
-        return NormalMixtures(self._normal.model(data), lambda values: _normals(self, values.T))
+        return NormalMixtures(self._normal.model(data), lambda values: _normals(self, values.T))  # type: ignore[arg-type]
 
     def exact(self, counts: Sequence[float], measure: str, digits: int, lean: int) -> Any:
         from ..reference.mixed import of_normals
@@ -154,7 +154,7 @@ class NormalMixture(Mixture, JointSet):
     @property
     def _normal(self) -> Normal:
         """One of the normal sets in it. They are all on one scale."""
-        return self.first if isinstance(self.first, Normal) else self.first._normal  # type: ignore[no-any-return]
+        return self.first if isinstance(self.first, Normal) else self.first._normal
 
 
 def _normals(priors: Normal | NormalMixture, values: Floats | None = None) -> Floats:
