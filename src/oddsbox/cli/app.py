@@ -1,6 +1,8 @@
 """The program: its commands, and how a function becomes one."""
 
+import atexit
 import functools
+import gc
 import inspect
 import re
 import sys
@@ -22,6 +24,9 @@ _HELP = ["--help", "-h"]
 
 
 def main() -> None:
+    # The libraries make many objects and little garbage: looking for it took a fifth of a report's time.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     tolerate_any_encoding()
     # The space keeps a negative count, as in -3/10, from being taken for an unknown option.
     words = [re.sub(r"^(?=-[\d.]+/)", " ", word) for word in sys.argv[1:]]

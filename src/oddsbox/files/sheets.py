@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import chardet
-import clevercsv
 
 MOST_CELLS = 40_000_000
 
@@ -64,6 +63,8 @@ def _delimited(text: str) -> Sheet:
         raise ValueError(
             f"line {line} holds a NUL byte, so the file is not plain text: save it as CSV or xlsx"
         )
+    import clevercsv  # slow to load, and a run that only writes has no need of it
+
     dialect = clevercsv.Sniffer().sniff(text[:_SAMPLE], delimiters=[",", ";", "\t", "|"])
     delimiter = (dialect and dialect.delimiter) or " "
     # Strict, or an unclosed quote would silently swallow the rows after it.
