@@ -16,6 +16,7 @@ BULK = 3
 MAX_LATTICE = 512
 # For this few densities, finding all the edges at once costs less than a second call would.
 FEW = 4
+_TOWARDS_KINK = np.array([0, 1e-3, -1e-3, 0.05, -0.05])
 
 
 class Density:
@@ -139,15 +140,49 @@ class Density:
         return known[:, :, rows]
 
     def _distance(self, rows: Rows, sign: Floats, drop: Floats) -> Floats:
-        # In logs of both, the drop is nearly linear in the distance, for normal and exponential tails alike.
-        def gap(at: Rows, log_distance: Floats) -> tuple[Floats, Floats]:
-            offsets = sign[at] * np.exp(log_distance) * np.array([[1], [1.01]])
-            fall = -self.log_height(rows[at], self.mode[rows[at]] + offsets)
-            here, beyond = np.log(np.maximum(fall, 1e-300) / drop[at])
-            return here, (beyond - here) * 100
+        def log_height(at: Rows, distance: Floats) -> Floats:
+            return self.log_height(rows[at], self.mode[rows[at]] + sign[at] * distance)
 
-        start = np.log(self.width[rows] * np.sqrt(2 * drop))
-        return np.exp(solve(gap, start, np.full_like(start, 0.5), (-60, 300), tolerance=0.5))
+        return _distance(log_height, self.width[rows] * np.sqrt(2 * drop), drop)
+
+
+class Kinked(Density):
+    """Densities that are not smooth at 0."""
+
+    def edges(self, rows: Rows, deep: bool) -> Floats:
+        edges = super().edges(rows, deep)
+        return between(np.hstack([edges, self.width[rows, None] * _TOWARDS_KINK]), edges[:, 0], edges[:, -1])
+
+    @cached_property
+    def lattice_size(self) -> Rows:
+        low, high = self.window
+        return np.where((low < 0) & (high > 0), MAX_LATTICE + 1, super().lattice_size)
+
+
+def area_beyond(
+    log_height: Function, slope: Floats, curvature: Floats, drop: Floats, anchors: Floats
+) -> Floats:
+    """The integrals of unimodal heights from 0, where they are 1, to a relative error of about e^−drop.
+
+    The log heights' `slope` downwards and `curvature` at 0 need only be rough.
+    """
+    drop = np.maximum(drop, 3)
+    length = _distance(log_height, 2 * drop / (slope + np.sqrt(slope**2 + 2 * curvature * drop)), drop)
+    edges = graded(np.array([0 * length, 0.45 * length * (drop > 18), length]).T, anchors)
+    tolerance = np.maximum(np.exp(-drop), TOLERANCE)
+    return np.asarray(integrate(lambda at, x: np.exp(log_height(at, x))[None], edges, tolerance)[0])
+
+
+def _distance(log_height: Function, start: Floats, drop: Floats) -> Floats:
+    """About how far from 0 each log height has fallen by its drop."""
+
+    # In logs of both, the drop is nearly linear in the distance, for normal and exponential tails alike.
+    def gap(at: Rows, log_distance: Floats) -> tuple[Floats, Floats]:
+        fall = -log_height(at, np.exp(log_distance) * np.array([[1], [1.01]]))
+        here, beyond = np.log(np.maximum(fall, 1e-300) / drop[at])
+        return here, (beyond - here) * 100
+
+    return np.exp(solve(gap, np.log(start), np.full_like(start, 0.5), (-60, 300), tolerance=0.5))
 
 
 def ripple(values: Floats) -> Floats:

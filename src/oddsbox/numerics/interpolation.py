@@ -17,10 +17,13 @@ MAX_ROUNDS, MAX_PIECES = 60, 2000
 
 
 class Interpolant:
-    """Stands in for `function(rows, x)` anywhere on the line, within TOLERANCE or rounding noise."""
+    """Stands in for `function(rows, x)` anywhere on the line, within TOLERANCE or rounding noise.
 
-    def __init__(self, function: Function, centre: Floats, scale: Floats) -> None:
-        self.function, self.centre, self.scale = function, centre, scale
+    A `kinked` function need not be smooth at 0.
+    """
+
+    def __init__(self, function: Function, centre: Floats, scale: Floats, kinked: bool = False) -> None:
+        self.function, self.centre, self.scale, self.kinked = function, centre, scale, kinked
         # Complex numbers sort by real part first, so one search finds the row and the piece in it.
         self._keys: Complexes = np.array([complex(-1, 0)])
         self._ends: Floats = np.zeros(1)
@@ -53,6 +56,9 @@ class Interpolant:
         cell -= keys.imag < self.centre[rows] + self.scale[rows] * cuts[cell - 1]
         rows, cell = np.divmod(np.unique(rows * len(cuts) + cell), len(cuts))
         left, right = self.centre[rows] + self.scale[rows] * np.array([cuts[cell - 1], cuts[cell]])
+        if self.kinked and (across := (left < 0) & (right > 0)).any():
+            rows, left = np.append(rows, rows[across]), np.append(left, 0 * right[across])
+            right = np.append(np.where(across, 0, right), right[across])
 
         for _ in range(MAX_ROUNDS):
             middle = (left + right) / 2

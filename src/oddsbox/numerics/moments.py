@@ -1,4 +1,4 @@
-"""Variances from expectations, arranged so that nothing cancels."""
+"""Rough shapes from cumulants, and variances arranged so that nothing cancels."""
 
 from collections.abc import Callable
 
@@ -7,6 +7,31 @@ import numpy as np
 from .arrays import Floats
 
 Transform = Callable[[Floats], Floats]
+
+
+def at_score(shape: Floats, score: Floats) -> tuple[Floats, Floats]:
+    """Roughly the quantile at a normal score, and the spread, from a mean, sd, skewness and kurtosis."""
+    mean, spread, skew, kurtosis = shape
+    square = np.minimum(score * score, 9)  # the Cornish–Fisher corrections run wild further out
+    odd = kurtosis * (square - 3) / 24 - skew * skew * (2 * square - 5) / 36
+    bend = skew * (square - 1) / 6 + score * odd
+    return mean + spread * (score + np.minimum(np.maximum(bend, -1), 1)), spread
+
+
+def standardised(mean: Floats, variance: Floats, third: Floats, fourth: Floats) -> Floats:
+    """The mean, sd, skewness and kurtosis that go with four cumulants."""
+    variance = np.maximum(variance, 1e-100)
+    return np.array([mean, np.sqrt(variance), third / variance**1.5, fourth / variance**2])
+
+
+def cumulants(values: Floats, heights: Floats) -> Floats:
+    """The first four cumulants of values (point, row), weighed in proportion to their heights."""
+    weights = heights / heights.sum(axis=0)
+    mean = (weights * values).sum(axis=0)
+    values = values - mean
+    squares = weights * values * values
+    second, third = squares.sum(axis=0), (squares * values).sum(axis=0)
+    return np.array([mean, second, third, (squares * values * values).sum(axis=0) - 3 * second**2])
 
 
 def central_variance(expect: Callable[[Transform], Floats]) -> Floats:

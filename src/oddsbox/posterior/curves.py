@@ -25,8 +25,8 @@ def log_stretch(curve: Curve, link: Link, rows: Rows, v: Floats) -> Floats:
     return log_slope - link.log_slope(first)
 
 
-def curve_edges(curve: Curve, first: Floats, second: Floats, *others: Floats) -> Floats:
-    """Panel edges in v, from those of the two logits and any `others` that are in v already.
+def curve_edges(curve: Curve, first: Floats, second: Floats) -> Floats:
+    """Panel edges in v, from those of the two logits.
 
     They run from where the second logit's mass begins to where the first's ends: the effect can
     exceed the curve's nowhere else.
@@ -36,18 +36,7 @@ def curve_edges(curve: Curve, first: Floats, second: Floats, *others: Floats) ->
     empty = ~(second[:, 0] < first[:, -1])
     low, high = np.where(empty, 0, second[:, 0]), np.where(empty, 0, first[:, -1])
     knees = np.array([curve.first_knee, -curve.second_knee]).T
-    return graded(between(np.hstack([first, second, *others]), low, high), knees)
-
-
-def crossings(curve: Curve, contrasts: Floats) -> Floats:
-    """The two v at which z₁ − z₂ takes each value (row, value), or −inf: the roots of a quadratic in e^v."""
-    first_shift, first_knee, second_shift, second_knee = (field[:, None] for field in curve)
-    both = first_knee + second_knee
-    level = contrasts - first_shift + second_shift
-    level = level + np.log(-np.expm1(np.logaddexp(0, both) - level))
-    root = level + np.log((1 + np.sqrt(1 - 4 * np.exp(both - 2 * level))) / 2)
-    roots = np.hstack([root - second_knee, first_knee - root])
-    return np.where(np.isnan(roots), -np.inf, roots)
+    return graded(between(np.hstack([first, second]), low, high), knees)
 
 
 def density_along(link: Link, x: Floats, edges: Floats, rates: Floats, integrand: Function) -> Floats:

@@ -1,32 +1,35 @@
 """The effect's posterior when the two risks are dependent, as they are under normal priors."""
 
 from abc import abstractmethod
-from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
 
 from ..errors import ConvergenceError
-from ..numerics.arrays import Floats, Mask, Rows
+from ..numerics.arrays import Floats, Mask, Rows, where_true
 from ..numerics.density import Density
-from ..numerics.moments import Transform, central_variance, relative_variance
-from ..numerics.plane import CONTRAST, FIRST, SECOND, Plane
-from ..numerics.quadrature import NEGLIGIBLE, integrate
+from ..numerics.moments import Transform, at_score, central_variance, cumulants, standardised
 from .base import Posterior
-from .curves import crossings, curve_edges, density_along, log_stretch, trace
-from .links import LOGIT, Curve, Link
+from .links import LOGIT, Link
+from .passage import Joint, Passage
 
-TOLERANCE = 2e-10
 # A log density beyond this size has rounding errors that reach the eighth digit.
 MAX_CONFLICT = 2e7
-
-# From (position, effect less its origin) to a stack of values; and the means of such a stack.
-OfEffect = Callable[[Rows, Floats], Floats]
-Expectation = Callable[[OfEffect], Floats]
+# Where log(E[Y²] / E[Y]²) is less than this, the difference of the two moments has too few digits.
+NARROW = 0.05
+_ROUGH_LATTICE = np.arange(-5.0, 6)[:, None]
 
 
 class Dependent(Posterior):
-    """Moments by quadrature. A moment of the ratio is the mass of the density tilted by it."""
+    """Moments by quadrature over the `marginal` density of the effect that the prior is on."""
+
+    def __init__(self, marginal: Density, link: Link = LOGIT) -> None:
+        if (np.abs(marginal.top) > MAX_CONFLICT).any():
+            raise ConvergenceError(
+                "A prior and the data are thousands of standard deviations apart, which is more than double "
+                "precision can integrate. Widen the prior, or move its mean."
+            )
+        self.marginal, self.link = marginal, link
 
     @property
     @abstractmethod
@@ -34,36 +37,38 @@ class Dependent(Posterior):
         """A typical effect, from which the others are measured."""
 
     @abstractmethod
-    def _tilted(self, rows: Rows, order: float) -> tuple[Floats, Expectation]:
-        """The log mass of the kernel times exp(order·(X − origin)), and expectations under it."""
+    def _expect(self, rows: Rows, functions: Transform) -> Floats:
+        """The means of a stack of functions of X − origin."""
+
+    @abstractmethod
+    def _log_tilted(self, rows: Rows, delta: Floats, order: float) -> Floats:
+        """The log of the marginal's kernel times the mean of exp(order·(X − origin)) at each point."""
 
     def mean(self, rows: Rows) -> Floats:
-        return np.asarray(self.origin[rows] + self._tilted(rows, 0)[1](lambda at, x: x[None])[0])
+        return np.asarray(self.origin[rows] + self._expect(rows, lambda x: x[None])[0])
 
     def variance(self, rows: Rows) -> Floats:
-        expect = self._tilted(rows, 0)[1]
-        return central_variance(lambda powers: expect(lambda at, x: powers(x)))
+        return central_variance(lambda powers: self._expect(rows, powers))
 
     def log_moment(self, rows: Rows, order: float) -> Floats:
-        return order * self.origin[rows] + self._tilted(rows, order)[0] - self._tilted(rows, 0)[0]
+        base = self.marginal
+        start = base.mode[rows], base.width[rows], base.anchors[rows]
+        tilted = base.near(lambda at, delta: self._log_tilted(rows[at], delta, order), *start)
+        return order * self.origin[rows] + tilted.log_mass - base.log_mass[rows]
 
     def log_ratio_variance(self, rows: Rows) -> Floats:
-        masses, expectations = zip(*(self._tilted(rows, order) for order in (0, 1, 2)), strict=True)
-        first, second = masses[1] - masses[0], masses[2] - masses[0]
-
-        def expect(order: int, share: Transform) -> Floats:
-            return np.asarray(expectations[order](lambda at, x: share(x - first[at])[None])[0])
-
-        return np.asarray(2 * (self.origin[rows] + first) + relative_variance((first, second), expect))
+        first, second = (self.log_moment(rows, order) for order in (1, 2))
+        variance = np.where(second < np.inf, second + np.log(-np.expm1(2 * first - second)), np.inf)
+        if len(at := where_true(second - 2 * first < NARROW)):
+            relative = central_variance(
+                lambda powers: self._expect(rows[at], lambda x: powers(np.expm1(np.minimum(x, 300))))
+            )
+            variance[at] = 2 * self.origin[rows[at]] + np.log(relative)
+        return variance
 
 
 class Contrast(Dependent):
-    """The log odds ratio, from its own density."""
-
-    link = LOGIT
-
-    def __init__(self, marginal: Density) -> None:
-        self.marginal = _within_precision(marginal)
+    """The effect that a prior is on, from its own density."""
 
     @property
     def origin(self) -> Floats:
@@ -89,131 +94,100 @@ class Contrast(Dependent):
         width = self.marginal.width[rows]
         return self.origin[rows] + width * score, width
 
-    def _tilted(self, rows: Rows, order: float) -> tuple[Floats, Expectation]:
-        base, origin = self.marginal, self.origin[rows]
+    def _expect(self, rows: Rows, functions: Transform) -> Floats:
+        return self.marginal.expect(rows, lambda at, x: functions(x - self.origin[at]))
 
-        def log_kernel(at: Rows, x: Floats) -> Floats:
-            return base.log_kernel(rows[at], x) + order * (x - origin[at])
-
-        tilted = Density.near(log_kernel, origin, base.width[rows], base.anchors[rows])
-        return tilted.log_mass, lambda function: tilted.expect(
-            tilted.rows, lambda at, x: function(at, x - origin[at])
-        )
+    def _log_tilted(self, rows: Rows, delta: Floats, order: float) -> Floats:
+        return self.marginal.log_kernel(rows, delta) + order * (delta - self.origin[rows])
 
 
 class Curved(Dependent):
-    """Any effect, from the joint density of the logits: its tails are the two sides of a level curve.
+    """Any other effect, whose level curves cut across the slices.
 
-    `corner_rates` (corner, row) say how fast the density falls as both risks go to 0, or to 1.
+    The moments of its ratio are finite between the `orders` (end, row).
     """
 
-    def __init__(self, plane: Plane, link: Link, corner_rates: Floats) -> None:
-        self.plane, self.link, self.corner_rates = plane, link, corner_rates
-        self.log_mass = _within_precision(plane.marginal(SECOND)).log_mass
+    def __init__(self, joint: Joint, link: Link, orders: Floats) -> None:
+        super().__init__(joint.marginal, link)
+        self.joint, self.slices, self.cases, self.orders = joint, joint.slices, joint.cases, orders
 
-    @cached_property
+    @property
     def origin(self) -> Floats:
-        return self.link.difference(self.plane.marginal(FIRST).mode, self.plane.marginal(SECOND).mode)
+        return np.asarray(self._rough_shape[0])
 
     def density(self, rows: Rows, x: Floats) -> Floats:
-        def of_side(at: Rows, side: Side) -> Floats:
-            rates = self.corner_rates[:, rows[at]]
-            return density_along(self.link, x[at], side.edges, rates, side.density_integrand)
-
-        return self._by_sign(rows, x, True, of_side)
+        density, null = np.empty(len(rows)), x == 0
+        density[null] = self._density_at_null(rows[null])
+        density[~null] = Passage(self.joint, self.link, rows[~null], x[~null], deep=True).density()
+        return density
 
     def survival(self, rows: Rows, x: Floats) -> tuple[Floats, Floats]:
-        def of_side(at: Rows, side: Side) -> Floats:
-            return np.array([side.tail(np.ones(len(at), dtype=bool)), side.rough_density()]).T
-
-        beyond, density = self._by_sign(rows, x, False, of_side).T
+        beyond, density = self._tail(rows, x, x >= 0, deep=False)
         return np.where(x >= 0, beyond, 1 - beyond), density
 
     def small_tail(self, rows: Rows, x: Floats, upper: Mask) -> tuple[Floats, Floats]:
-        def of_side(at: Rows, side: Side) -> Floats:
-            return np.array([side.tail(upper[at] == (x[at] >= 0)), side.rough_density()]).T
-
-        tail, density = self._by_sign(rows, x, True, of_side).T
-        return tail, density
+        return self._tail(rows, x, upper, deep=True)
 
     def guess(self, rows: Rows, score: Floats) -> tuple[Floats, Floats]:
-        first, second, contrast = (self.plane.marginal(axis) for axis in (FIRST, SECOND, CONTRAST))
-        one, two = (np.exp(self.link.log_slope(logit.mode)) for logit in (first, second))
-        variance = (one - two) * (
-            one * first.width**2 - two * second.width**2
-        ) + one * two * contrast.width**2
-        spread = np.sqrt(np.maximum(variance, 1e-100))[rows]
-        return self.origin[rows] + spread * score, spread
+        return at_score(self._rough_shape[:, rows], score)
 
-    def _by_sign(self, rows: Rows, x: Floats, deep: bool, answer: Callable[[Rows, "Side"], Floats]) -> Floats:
-        places = [at for at in (np.flatnonzero(x >= 0), np.flatnonzero(x < 0)) if len(at)]
-        answers = np.concatenate([answer(at, Side(self, rows[at], x[at], deep)) for at in places])
-        return answers[np.argsort(np.concatenate(places))]
+    def log_moment(self, rows: Rows, order: float) -> Floats:
+        moment, (least, greatest) = np.full(len(rows), np.inf), self.orders[:, rows]
+        finite = (least < order) & (order < greatest)
+        moment[finite] = super().log_moment(rows[finite], order)
+        return moment
 
-    def _tilted(self, rows: Rows, order: float) -> tuple[Floats, Expectation]:
-        base, origin = self.plane, self.origin[rows]
+    def _tail(self, rows: Rows, x: Floats, upper: Mask, deep: bool) -> tuple[Floats, Floats]:
+        tail, density = np.empty((2, len(rows)))
+        if len(at := where_true(x == 0)):  # all effects have one sign
+            tail[at] = self.marginal.tail(rows[at], x[at], upper[at], deep)
+            density[at] = self._density_at_null(rows[at])
+        if len(at := where_true(x != 0)):
+            passage = Passage(self.joint, self.link, rows[at], x[at], deep)
+            tail[at], density[at] = passage.tail(upper[at] == (x[at] > 0))
+        return tail, density
 
-        def effect(at: Rows, first: Floats, second: Floats) -> Floats:
-            return self.link.difference(first, second) - origin[at]
+    def _density_at_null(self, rows: Rows) -> Floats:
+        """An integral along the line of equal risks, which a finite end of the link can make infinite."""
+        density, rates = np.full(len(rows), np.inf), self.joint.rates[:, rows]
+        finite = (rates > np.isfinite(self.link.ends)[:, None]).all(axis=0)
+        rows, cases, zeros = rows[finite], self.cases[rows[finite]], np.zeros(finite.sum())
+        line = self.slices.section(cases, zeros)
 
-        def log_kernel(at: Rows, first: Floats, second: Floats) -> Floats:
-            return base.log_kernel(rows[at], first, second) + order * effect(at, first, second)
+        def log_kernel(at: Rows, t: Floats) -> Floats:
+            return line.log_kernel(at, t) + self.slices.link.log_slope(t) - self.link.log_slope(t)
 
-        tilted = Plane(log_kernel, base.centre[rows], base.precision[rows])
-        log_mass = tilted.marginal(SECOND).log_mass if order else self.log_mass[rows]
-        return log_mass, lambda function: tilted.expect(
-            np.arange(len(rows)), lambda at, first, second: function(at, effect(at, first, second))
-        )
+        log_mass = Density.near(log_kernel, line.mode, line.width, line.anchors).log_mass
+        density[finite] = np.exp(log_mass + self.joint.log_prior(rows, zeros) - self.marginal.log_mass[rows])
+        return density
 
+    @cached_property
+    def _rough_shape(self) -> Floats:
+        rows = self.marginal.rows
+        delta = self.marginal.mode + self.marginal.width * _ROUGH_LATTICE
+        cases, lines = np.tile(self.cases, len(delta)), delta.ravel()
+        section = self.slices.section(cases, lines)
+        t = section.mode + section.width * _ROUGH_LATTICE
+        heights = np.exp(section.log_height(section.rows, t))
+        heights *= np.exp(self.marginal.log_height(rows, delta)).ravel() / heights.sum(axis=0)
+        effects = self.link.difference(*self.slices.logits(cases, lines, t))
+        return standardised(*cumulants(effects.reshape(-1, len(rows)), heights.reshape(-1, len(rows))))
 
-class Side:
-    """Level curves for effects x of one sign. The group that is ahead on them leads."""
+    def _expect(self, rows: Rows, functions: Transform) -> Floats:
+        def given(at: Rows, delta: Floats) -> Floats:
+            owners, lines = np.broadcast_to(at, delta.shape).ravel(), delta.ravel()
+            cases, origin = self.cases[owners], self.origin[owners]
 
-    def __init__(self, posterior: Curved, rows: Rows, x: Floats, deep: bool) -> None:
-        self.plane, self.link, self.rows, self.deep = posterior.plane, posterior.link, rows, deep
-        self.log_mass, self.sign = posterior.log_mass[rows], 1 if x[0] >= 0 else -1
-        leader, self.follower = (FIRST, SECOND)[:: self.sign]
-        self.curve: Curve = self.link.curve(np.abs(x))
-        lead, follow, contrast = (
-            self.plane.marginal(a).edges(rows, deep) for a in (leader, self.follower, CONTRAST)
-        )
-        self.edges = curve_edges(self.curve, lead, follow, crossings(self.curve, self.sign * contrast))
+            def along(line: Rows, t: Floats) -> Floats:
+                logits = self.slices.logits(cases[line], lines[line], t)
+                return functions(self.link.difference(*logits) - origin[line])
 
-    def tail(self, beyond: Mask) -> Floats:
-        """The mass beyond each curve, or short of it."""
+            section = self.slices.section(cases, lines)
+            means = section.expect(section.rows, along)
+            return means.reshape(len(means), *delta.shape)
 
-        def integrand(at: Rows, v: Floats) -> Floats:
-            lead, _, follow, log_slope = trace(self.curve, at, v)
-            lines = np.broadcast_to(at, v.shape).ravel()
-            section = self.plane.section(self.follower, self.rows[lines], follow.ravel())
-            area = section.partial_area(section.rows, lead.ravel(), beyond[lines], self.deep)
-            return (area * np.exp(section.top - self.log_mass[lines] + log_slope.ravel())).reshape(
-                1, *v.shape
-            )
+        return self.marginal.expect(rows, given)
 
-        tail = integrate(
-            integrand, self.edges, 5 * TOLERANCE * self.deep, NEGLIGIBLE if self.deep else TOLERANCE
-        )[0]
-        if len(short := np.flatnonzero(~beyond)):
-            last = trace(self.curve, short, self.edges[short, -1])[2]
-            tail[short] += self.plane.marginal(self.follower).tail(
-                self.rows[short], last, ~beyond[short], self.deep
-            )
-        return np.asarray(tail)
-
-    def rough_density(self) -> Floats:
-        return np.asarray(integrate(lambda at, v: self.density_integrand(at, v)[None], self.edges, 1e-7)[0])
-
-    def density_integrand(self, at: Rows, v: Floats) -> Floats:
-        lead, _, follow, _ = trace(self.curve, at, v)
-        log_density = self.plane.log_kernel(self.rows[at], *(lead, follow)[:: self.sign]) - self.log_mass[at]
-        return np.exp(log_density + log_stretch(self.curve, self.link, at, v))
-
-
-def _within_precision(density: Density) -> Density:
-    if (np.abs(density.top) > MAX_CONFLICT).any():
-        raise ConvergenceError(
-            "A prior and the data are thousands of standard deviations apart, which is more than double "
-            "precision can integrate. Widen the prior, or move its mean."
-        )
-    return density
+    def _log_tilted(self, rows: Rows, delta: Floats, order: float) -> Floats:
+        tilted = self.slices.tilted(self.link, order).log_total(self.cases[rows], delta)
+        return self.joint.log_prior(rows, delta) + tilted - order * self.origin[rows]

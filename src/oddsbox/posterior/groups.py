@@ -8,7 +8,7 @@ from scipy.special import log_expit, poch
 
 from ..numerics.arrays import Floats, Mask, Rows
 from ..numerics.density import Density
-from ..numerics.moments import central_variance, relative_variance
+from ..numerics.moments import central_variance, cumulants, relative_variance
 from ..numerics.roots import climb
 from .kernels import Binomial, Shapes, log_bend
 from .links import Link
@@ -62,12 +62,7 @@ class Groups:
         """The first four cumulants of T(θ) about its value at the mode: enough to start a root search."""
         rows = self.logit.rows
         points, heights = self.logit.lattice(rows, 28)
-        weights, values = heights / heights.sum(axis=0), self._from_mode(rows, points)
-        mean = (weights * values).sum(axis=0)
-        values = values - mean
-        squares = weights * values * values
-        second, third = squares.sum(axis=0), (squares * values).sum(axis=0)
-        return np.array([mean, second, third, (squares * values * values).sum(axis=0) - 3 * second**2])
+        return cumulants(self._from_mode(rows, points), heights)
 
     def log_moment(self, rows: Rows, order: float) -> Floats:
         """log E[exp(order·T(θ))]."""

@@ -5,6 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from ..numerics.arrays import Floats, Mask, Rows
+from ..numerics.moments import at_score, standardised
 from .base import Parts, Posterior
 from .fourier import Series
 from .groups import Groups, diverges, slack
@@ -79,19 +80,14 @@ class Independent(Posterior):
         return expect_independent(groups, np.zeros((2, len(rows))), integrand)
 
     def guess(self, rows: Rows, score: Floats) -> tuple[Floats, Floats]:
-        mean, spread, skew, kurtosis = self._rough_shape[:, rows]
-        square = np.minimum(score * score, 9)  # the Cornish–Fisher corrections run wild further out
-        odd = kurtosis * (square - 3) / 24 - skew * skew * (2 * square - 5) / 36
-        bend = skew * (square - 1) / 6 + score * odd
-        return mean + spread * (score + np.minimum(np.maximum(bend, -1), 1)), spread
+        return at_score(self._rough_shape[:, rows], score)
 
     @cached_property
     def _rough_shape(self) -> Floats:
         first, second = self.groups.rough_cumulants().reshape(4, 2, -1).transpose(1, 0, 2)
         mean, variance, third, fourth = first + second * np.array([[-1], [1], [-1], [1]])
-        variance = np.maximum(variance, 1e-100)
         mean = mean + self.link.difference(*self.groups.logit.mode.reshape(2, -1))
-        return np.array([mean, np.sqrt(variance), third / variance**1.5, fourth / variance**2])
+        return standardised(mean, variance, third, fourth)
 
     def _both(self, rows: Rows) -> Rows:
         return np.concatenate([rows, rows + self.size])

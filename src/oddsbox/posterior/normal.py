@@ -1,27 +1,28 @@
-"""Models for normal priors: on the log odds ratio alone, and on all three log-linear parameters."""
+"""Models for normal priors: on the log of one ratio alone, and on all three log-linear parameters."""
 
 from abc import ABC, abstractmethod
-from functools import cached_property
 
 import numpy as np
 from scipy.special import log_expit
 
-from ..numerics.arrays import Floats, Mask, Rows
-from ..numerics.density import Density
+from ..numerics.arrays import Floats, Mask, Rows, where_true
+from ..numerics.density import Density, Kinked
 from ..numerics.interpolation import Interpolant
-from ..numerics.plane import CONTRAST, Plane
 from .base import Exponential, Parts
 from .dependent import Contrast, Curved
 from .kernels import Binomial
-from .links import LOGIT, Link, softplus
+from .links import LOG, LOGIT, Link, softplus
+from .passage import Joint
+from .slices import OddsSlices, RiskSlices
 
 # (θ2, θ3) from the logits (z₁, z₂).
 TO_THETAS = np.array([[-0.5, -0.5], [0.5, -0.5]])
 
 
-def has_empty_margin(counts: Floats) -> Mask:
+def is_silent(counts: Floats, on: Link) -> Mask:
+    """Which tables say nothing of a ratio: an empty group, no events or, for odds, only events."""
     a, b, c, d = counts.T
-    return np.asarray((a + b == 0) | (c + d == 0) | (a + c == 0) | (b + d == 0))
+    return np.asarray((a + b == 0) | (c + d == 0) | (a + c == 0) | ((b + d == 0) & (on is LOGIT)))
 
 
 class Likelihood:
@@ -41,21 +42,18 @@ class TwoGroups:
         self.counts = counts
         self.first, self.second = Likelihood(*counts.T[:2]), Likelihood(*counts.T[2:])
         self.log_at_centre = self.first.log_at_centre + self.second.log_at_centre
-        self.centre = np.array([self.first.centre, self.second.centre]).T
+        self.logits = np.array([self.first.centre, self.second.centre]).T
         self.precision = np.array([self.first.precision, self.second.precision]).T[:, :, None] * np.eye(2)
 
     def log_likelihood(self, tables: Rows, first: Floats, second: Floats) -> Floats:
         return self.first.log(tables, first) + self.second.log(tables, second)
 
-    def rough_posterior(self, tables: Rows, mean: Floats, precision: Floats) -> tuple[Floats, Floats]:
-        """The centre and precision after a normal prior on the logits, were the likelihood normal."""
-        total = self.precision[tables] + precision
-        pull = precision @ (mean - self.centre[tables])[:, :, None]
-        return self.centre[tables] + np.linalg.solve(total, pull)[:, :, 0], total
-
 
 class EffectLikelihood(ABC):
     """For a batch of cases, the likelihood of the one effect that a normal prior is on."""
+
+    # Whether the posteriors' effect rises with the prior mean.
+    is_ordered = False
 
     @abstractmethod
     def posteriors(self, link: Link, cases: Rows, mean: Floats, sd: Floats) -> Parts: ...
@@ -91,58 +89,68 @@ class NormalModel(Exponential):
         normaliser[proper] = marginal + np.log(sd) + (mean / sd) ** 2 / 2
         return normaliser
 
+    def order(self, link: Link) -> Floats | None:
+        return np.array([1.0, 0]) if self.likelihood.is_ordered else None
 
-class OddsRatioLikelihood(TwoGroups, EffectLikelihood):
-    """That of a table's log OR, with flat priors on the row and column effects."""
 
-    @cached_property
-    def log_evidence(self) -> Interpolant:
-        """The log likelihood of the log OR with the common level integrated out, which all priors share."""
-        return Plane(self.log_likelihood, self.centre, self.precision).log_marginal(CONTRAST)
+class TableLikelihood(TwoGroups, EffectLikelihood):
+    """That of a table's log OR or log RR, with a flat prior for the groups' common level on that scale."""
+
+    is_ordered = True
+
+    def __init__(self, counts: Floats, on: Link) -> None:
+        super().__init__(counts)
+        self.on, self.informative = on, ~is_silent(counts, on)
+        self.log_constant = self.informative * self.log_at_centre
+        kind = OddsSlices if on is LOGIT else RiskSlices
+        self.slices = kind(self.log_likelihood, self.logits, self.precision)
+        self.centre, self.scale = self.slices.log_total.centre, self.slices.log_total.scale
+
+    def __call__(self, cases: Rows, delta: Floats) -> Floats:
+        """The log likelihood, with the constant of `log_marginal`."""
+        return np.asarray(self._centred(cases, delta) + self.log_constant[cases])
 
     def posteriors(self, link: Link, cases: Rows, mean: Floats, sd: Floats) -> Parts:
-        rows = np.arange(len(cases))
-        if link is LOGIT:
-            return [(rows, Contrast(self._contrast(cases, mean, sd)))]
-        start, _ = self._rough_contrast(cases, mean, sd)
-
-        def of_logits(at: Rows, first: Floats, second: Floats) -> Floats:
-            log_prior = _log_normal_ratio(first - second, start[at], mean[at], sd[at])
-            return self.log_likelihood(cases[at], first, second) + log_prior
-
-        precision = np.array([[1, -1], [-1, 1]]) / sd[:, None, None] ** 2
-        plane = Plane(of_logits, *self.rough_posterior(cases, np.outer(mean, [0.5, -0.5]), precision))
-        counts = self.counts[cases].T
-        return [(rows, Curved(plane, link, counts[:2] + counts[2:]))]
+        # A silent table leaves the ratio its prior, whose sign is that of every effect.
+        direct, parts = ~self.informative[cases] | (link is self.on), Parts()
+        if len(rows := where_true(direct)):
+            parts.append((rows, Contrast(self._joint(cases[rows], mean[rows], sd[rows]).marginal, link)))
+        if len(rows := where_true(~direct)):
+            # Flat in the log risks, a group's logit has the upper tail of one more non-event.
+            orders = (self.counts[cases[rows]].T[[3, 1]] + (1 if self.on is LOG else np.inf)) * [[-1], [1]]
+            parts.append((rows, Curved(self._joint(cases[rows], mean[rows], sd[rows]), link, orders)))
+        return parts
 
     def log_marginal(self, cases: Rows, mean: Floats, sd: Floats) -> Floats:
-        start, _ = self._rough_contrast(cases, mean, sd)
-        at_start = -(((start - mean) / sd) ** 2) / 2 - np.log(sd * np.sqrt(2 * np.pi))
-        constant = np.where(has_empty_margin(self.counts), 0, self.log_at_centre)[cases]
-        return np.asarray(self._contrast(cases, mean, sd).log_mass + at_start + constant)
+        joint = self._joint(cases, mean, sd)
+        rows, mode = joint.marginal.rows, joint.marginal.mode
+        log_prior = -(((mode - mean) / sd) ** 2) / 2 - np.log(sd * np.sqrt(2 * np.pi))
+        constant = log_prior - joint.log_prior(rows, mode) + self.log_constant[cases]
+        return np.asarray(joint.marginal.log_mass + constant)
 
-    def _rough_contrast(self, cases: Rows, mean: Floats, sd: Floats) -> tuple[Floats, Floats]:
-        weight = ~has_empty_margin(self.counts)[cases] / self.log_evidence.scale[cases] ** 2
-        width = (weight + sd**-2) ** -0.5
-        return (weight * self.log_evidence.centre[cases] + mean / sd**2) * width**2, width
+    def _centred(self, cases: Rows, delta: Floats) -> Floats:
+        if (told := self.informative[cases]).all():
+            return self.slices.log_total(cases, delta)
+        log_likelihood = np.zeros_like(delta)
+        log_likelihood[..., told] = self.slices.log_total(cases[told], delta[..., told])
+        return log_likelihood
 
-    def _contrast(self, cases: Rows, mean: Floats, sd: Floats) -> Density:
-        informative, (start, width) = (
-            ~has_empty_margin(self.counts)[cases],
-            self._rough_contrast(cases, mean, sd),
-        )
+    def _joint(self, cases: Rows, mean: Floats, sd: Floats) -> Joint:
+        weight, precision = self.informative[cases] / self.scale[cases] ** 2, sd**-2
+        width = (weight + precision) ** -0.5
+        start = (weight * self.centre[cases] + mean * precision) * width**2
 
-        def log_kernel(at: Rows, contrast: Floats) -> Floats:
-            log_density, told = _log_normal_ratio(contrast, start[at], mean[at], sd[at]), informative[at]
-            log_density[..., told] += self.log_evidence(cases[at[told]], contrast[..., told])
-            return log_density
+        def log_prior(at: Rows, delta: Floats) -> Floats:
+            # Relative to its value at the start, as a mean of 1e6 would otherwise cost digits.
+            return np.asarray((start[at] - delta) * ((delta + start[at]) / 2 - mean[at]) * precision[at])
 
-        return Density.near(log_kernel, start, width, np.zeros((len(cases), 1)))
+        def log_kernel(at: Rows, delta: Floats) -> Floats:
+            return log_prior(at, delta) + self._centred(cases[at], delta)
 
-
-def _log_normal_ratio(x: Floats, start: Floats, mean: Floats, sd: Floats) -> Floats:
-    """The log density at x less that at the start, as a mean of 1e6 would otherwise cost digits."""
-    return np.asarray((start - x) * ((x + start) / 2 - mean) / sd**2)
+        kind = Density if self.on is LOGIT else Kinked
+        marginal = kind.near(log_kernel, start, width, np.zeros((len(cases), 1)))
+        a, b, c, d = self.counts[cases].T
+        return Joint(marginal, log_prior, self.slices, cases, np.array([a + c, b + d + 2 * (self.on is LOG)]))
 
 
 class LogLinearModel(TwoGroups, Exponential):
@@ -165,23 +173,23 @@ class LogLinearModel(TwoGroups, Exponential):
         return values
 
     def at_natural(self, link: Link, cases: Rows, eta: Floats) -> Parts:
-        rows, plane = np.arange(len(cases)), self._plane(cases, eta)
+        rows, joint = np.arange(len(cases)), self._joint(cases, eta)
         if link is LOGIT:
-            return [(rows, Contrast(plane.marginal(CONTRAST)))]
-        return [(rows, Curved(plane, link, np.full((2, len(rows)), np.inf)))]
+            return [(rows, Contrast(joint.marginal))]
+        return [(rows, Curved(joint, link, joint.rates * [[-1], [1]]))]
 
     def log_marginal(self, cases: Rows, values: Floats) -> Floats:
         """It is that of all four cells, as the prior is on the groups' sizes too."""
         # Going from (θ2, θ3) to the logits has the Jacobian ½.
         constant = np.log(2) + np.linalg.slogdet(2 * np.pi * self.covariance)[1] / 2
         at_centre = (self.log_at_centre + self.split.log_at_centre)[cases]
-        return np.asarray(self._plane(cases, values).marginal(CONTRAST).log_mass + at_centre - constant)
+        return np.asarray(self._joint(cases, values).marginal.log_mass + at_centre - constant)
 
     def log_normaliser(self, cases: Rows, eta: Floats) -> Floats:
         square = (eta * np.linalg.solve(self.covariance, eta.T).T).sum(axis=1)
         return np.asarray(self.log_marginal(cases, eta) + square / 2)
 
-    def _plane(self, tables: Rows, values: Floats) -> Plane:
+    def _joint(self, tables: Rows, values: Floats) -> Joint:
         means = np.ascontiguousarray(values.T)
         (p22, p23), (_, p33) = self.inverse
 
@@ -195,9 +203,15 @@ class LogLinearModel(TwoGroups, Exponential):
                 self.log_likelihood(tables[at], first, second) + self.log_split(tables[at], share) + log_prior
             )
 
+        # The search starts from the posterior that a normal likelihood would give.
         prior_centre = values[:, 1:] @ np.linalg.inv(TO_THETAS).T
         precision = TO_THETAS.T @ self.inverse @ TO_THETAS
-        return Plane(log_kernel, *self.rough_posterior(tables, prior_centre, precision))
+        total, pull = self.precision[tables] + precision, (prior_centre - self.logits[tables]) @ precision
+        centre = self.logits[tables] + np.linalg.solve(total, pull[:, :, None])[:, :, 0]
+        slices, rows = OddsSlices(log_kernel, centre, total), np.arange(len(tables))
+        table = slices.log_total
+        marginal = Density.near(table, table.centre, table.scale, np.zeros((len(rows), 1)))
+        return Joint(marginal, lambda at, delta: 0 * delta, slices, rows, np.full((2, len(rows)), np.inf))
 
     def _log_split(self, tables: Rows, mean: Floats) -> Floats:
         tables, centre = np.broadcast_to(tables, mean.shape).ravel(), mean.ravel()

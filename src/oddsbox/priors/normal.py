@@ -1,4 +1,4 @@
-"""Sets of normal priors on the log odds ratio."""
+"""Sets of normal priors on the log odds ratio, or on the log risk ratio."""
 
 import math
 from collections.abc import Sequence
@@ -12,7 +12,8 @@ from scipy.special import ndtri
 from ..numerics.arrays import Floats
 from ..posterior.base import Model
 from ..posterior.links import LOGIT, Link
-from ..posterior.normal import EffectLikelihood, NormalModel, OddsRatioLikelihood, has_empty_margin
+from ..posterior.measures import MEASURES, Measure
+from ..posterior.normal import EffectLikelihood, NormalModel, TableLikelihood, is_silent
 from .base import JointSet, in_words
 from .ranges import Given, Range, Region, Value, checked, ends_of
 
@@ -22,27 +23,36 @@ BELIEFS = ("neutral", "optimistic", "pessimistic")
 
 
 class FlatMargins(JointSet):
-    """Priors that are flat on the row and column effects, and so need data to place the two risks."""
+    """Priors that are flat on all but one ratio, and so need data to place the two risks."""
+
+    @property
+    def ratio(self) -> Measure:
+        return MEASURES["or"]
 
     def refusals(self, counts: Floats, link: Link) -> list[tuple[int, str]]:
+        if link is self.ratio.link:
+            return []
+        empty, other = "an empty row or column", "risk ratio"
+        if self.ratio.link is not LOGIT:
+            empty, other = "an empty group or no events", "odds ratio"
         reason = (
-            f"With an empty row or column, {self.kind} priors leave the two risks with no proper posterior, "
-            "so the risk ratio and risk difference are not defined. Use the odds ratio, or a Beta, Dirichlet "
-            "or LogLinear set."
+            f"With {empty}, {self.kind} priors leave the two risks with no proper posterior, so the {other} "
+            f"and risk difference are not defined. Use the {self.ratio.label}, or a Beta, Dirichlet or "
+            "LogLinear set."
         )
-        return (
-            [] if link is LOGIT else [(int(row), reason) for row in np.flatnonzero(has_empty_margin(counts))]
-        )
+        return [(int(row), reason) for row in np.flatnonzero(is_silent(counts, self.ratio.link))]
 
 
 @dataclass(frozen=True, repr=False, init=False)
 class Normal(FlatMargins):
-    """Normal priors on the log odds ratio, flat on the row and column effects.
+    """Normal priors on the log odds ratio or, with on="rr", the log risk ratio, and flat on the rest.
 
     Parameters
     ----------
     mean, sd
         Each a number or a (low, high) pair. The sd is from 1e-4 to 1e4, and |mean| at most 1e8.
+    on
+        "or" or "rr". It need not be the measure, and the same numbers on the other ratio are another prior.
 
     Examples
     --------
@@ -54,11 +64,13 @@ class Normal(FlatMargins):
 
     mean: Value
     sd: Value
+    on: str
     kind = "Normal"
     is_costly = True
-    prior_link = LOGIT
+    batch_size = 2048
 
-    def __init__(self, mean: Given, sd: Given) -> None:
+    def __init__(self, mean: Given, sd: Given, *, on: str = "or") -> None:
+        object.__setattr__(self, "on", _ratio(on).name)
         object.__setattr__(self, "mean", checked("mean", mean, -1e8, 1e8))
         object.__setattr__(self, "sd", checked("sd", sd, 1e-4, 1e4))
 
@@ -84,64 +96,88 @@ class Normal(FlatMargins):
         return Normal(medians, (sds.min(), sds.max()))
 
     @staticmethod
-    def named(belief: str, strength: str, design: float | None = None) -> "Normal":
+    def named(belief: str, strength: str, design: float | None = None, *, on: str = "or") -> "Normal":
         """A "neutral", "optimistic" or "pessimistic" prior that is "weak", "moderate" or "strong".
 
         Neutral priors are centred on no effect, with sds of 5, 0.355 and 0.205. Optimistic ones are
-        centred on `design`, the odds ratio that the trial was designed to find, and pessimistic ones
-        on its reciprocal, with 30%, 15% or 5% of their mass past the null.
+        centred on `design`, the ratio that the trial was designed to find, and pessimistic ones on its
+        reciprocal, with 30%, 15% or 5% of their mass past the null. `on` says which ratio that is.
         """
         for name, given, allowed in (("belief", belief, BELIEFS), ("strength", strength, tuple(NEUTRAL_SD))):
             if given not in allowed:
                 raise ValueError(f"{name} must be one of {', '.join(allowed)}; got {given!r}.")
         if belief == "neutral":
-            return Normal(0, NEUTRAL_SD[strength])
+            return Normal(0, NEUTRAL_SD[strength], on=on)
         effect = None if design is None else checked("design", design, 1e-100, 1e100)
         if not isinstance(effect, float) or effect == 1:
             raise ValueError(
-                f"design must be the odds ratio that the trial hoped for, not 1; got {design!r}."
+                f"design must be the {_ratio(on).label} that the trial hoped for, not 1; got {design!r}."
             )
-        return Normal.from_odds_ratio(
-            effect if belief == "optimistic" else 1 / effect, 1, MASS_PAST_NULL[strength]
-        )
+        median = effect if belief == "optimistic" else 1 / effect
+        prior = Normal.from_odds_ratio(median, 1, MASS_PAST_NULL[strength])
+        return Normal(prior.mean, prior.sd, on=on)
 
     @staticmethod
-    def spanning(design: float) -> "Normal":
-        """The least box that holds all nine named priors for this design odds ratio."""
-        priors = [Normal.named(belief, strength, design) for belief in BELIEFS for strength in NEUTRAL_SD]
+    def spanning(design: float, *, on: str = "or") -> "Normal":
+        """The least box that holds all nine named priors for this design ratio."""
+        priors = [
+            Normal.named(belief, strength, design, on=on) for belief in BELIEFS for strength in NEUTRAL_SD
+        ]
         means, sds = np.array([(prior.mean, prior.sd) for prior in priors]).T
-        return Normal((means.min(), means.max()), (sds.min(), sds.max()))
+        return Normal((means.min(), means.max()), (sds.min(), sds.max()), on=on)
+
+    @property
+    def ratio(self) -> Measure:
+        return MEASURES[self.on]
+
+    @property
+    def prior_link(self) -> Link:
+        return self.ratio.link
 
     @cached_property
     def ranges(self) -> dict[str, Range]:
         return {
-            "prior_mean": Range.linear(self.mean, 5).named("prior mean of log OR"),
-            "prior_sd": Range.positive(self.sd).named("prior sd of log OR"),
+            "prior_mean": Range.linear(self.mean, 5).named(f"prior mean of log {self.ratio.symbol}"),
+            "prior_sd": Range.positive(self.sd).named(f"prior sd of log {self.ratio.symbol}"),
         }
 
     def member(self, values: Sequence[float]) -> "Normal":
-        return Normal(*values)
+        return Normal(*values, on=self.on)
+
+    def arguments(self) -> dict[str, Any]:
+        return {"mean": self.mean, "sd": self.sd} | ({} if self.on == "or" else {"on": self.on})
 
     def describe(self) -> str:
         low, high = (math.exp(min(end, 700)) for end in ends_of(self.mean))
+        rest = "priors on the row and column effects are"
+        if self.on == "rr":
+            rest = "prior on the groups' mean log risk is"
         return (
-            f"The log odds ratio has a normal prior with mean {in_words(self.mean)} (median odds ratio "
-            f"{in_words((low, high))}) and standard deviation {in_words(self.sd)}. The priors on the row and "
-            "column effects are flat."
+            f"The log {self.ratio.label} has a normal prior with mean {in_words(self.mean)} (median "
+            f"{self.ratio.label} {in_words((low, high))}) and standard deviation {in_words(self.sd)}. "
+            f"The {rest} flat."
         )
 
-    def extreme_regions(self, link: Link, direction: int) -> list[Region] | None:
+    def extreme_regions(self, link: Link, direction: int) -> list[Region]:
         mean, sd = self.ranges.values()
-        return [Region.box([mean.fixed(direction), sd])] if link is LOGIT else None
+        return [Region.box([mean.fixed(direction), sd])]
 
     def theorem(self, link: Link) -> str:
-        return "at a fixed sd the odds ratio rises with the prior mean, so its two ends are extreme"
+        return "at a fixed sd the effect rises with the prior mean, so its two ends are extreme"
 
     def model(self, data: Floats | EffectLikelihood) -> Model:
-        return NormalModel(data if isinstance(data, EffectLikelihood) else OddsRatioLikelihood(data))
+        return NormalModel(
+            data if isinstance(data, EffectLikelihood) else TableLikelihood(data, self.prior_link)
+        )
 
     def exact(self, counts: Sequence[float], measure: str, digits: int, lean: int) -> Any:
         from ..reference import NormalPosterior
 
         mean, sd = self.hyperparameters
-        return NormalPosterior(counts, mean, sd, measure, digits)
+        return NormalPosterior(counts, mean, sd, measure, digits, self.on)
+
+
+def _ratio(on: object) -> Measure:
+    if not isinstance(on, str) or on.lower() not in ("or", "rr"):
+        raise ValueError(f"on must be 'or' or 'rr', the ratio whose log has the prior; got {on!r}.")
+    return MEASURES[on.lower()]

@@ -17,9 +17,11 @@ class NormalPosterior(Joint):
     """The posterior of `measure` under a normal prior on the log OR, flat on the row and column effects."""
 
     def __init__(
-        self, counts: Sequence[float], mean: float, sd: float, measure: str, digits: int = 12
+        self, counts: Sequence[float], mean: float, sd: float, measure: str, digits: int = 12, on: str = "or"
     ) -> None:
         a, b, c, d = cells = _checked(counts)
+        if on != "or":
+            raise ValueError("the reference route has no prior on the risk ratio")
         if not (math.isfinite(mean) and 0 < sd < math.inf):
             raise ValueError(f"the prior needs a finite mean and a positive sd, not {mean} and {sd}")
         super().__init__(cells, measure, digits, digits_lost(*cells) + digits_lost(sd, abs(mean) + sd))
