@@ -19,7 +19,7 @@ from .slices import OddsSlices, RiskSlices
 TO_THETAS = np.array([[-0.5, -0.5], [0.5, -0.5]])
 
 
-def is_silent(counts: Floats, on: Link) -> Mask:
+def is_silent(counts: Floats, on: Link = LOGIT) -> Mask:
     """Which tables say nothing of a ratio: an empty group, no events or, for odds, only events."""
     a, b, c, d = counts.T
     return np.asarray((a + b == 0) | (c + d == 0) | (a + c == 0) | ((b + d == 0) & (on is LOGIT)))

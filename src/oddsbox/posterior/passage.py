@@ -190,7 +190,7 @@ class Passage:
         passing, failing = np.where(peak_inside, inner, outer), np.where(peak_inside, outer, inner)
         if len(passing) == 2:
             passing = np.maximum(passing.min(axis=0) - failing.min(axis=0), 0)[None]
-        return np.where(beyond, passing[0], failing.sum(axis=0))
+        return np.asarray(np.where(beyond, passing[0], failing.sum(axis=0)))
 
     def _side(self, at: Rows, lines: _Lines, wanted: Mask, drop: Floats, downhill: int) -> Floats:
         """The shares on one side of the wanted cuts, as far as the kernel has fallen by `drop`."""

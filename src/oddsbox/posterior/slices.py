@@ -126,4 +126,4 @@ class RiskSlices(Slices):
         return self.log_kernel(cases, *self.logits(cases, delta, t)) - softplus(t)
 
     def _start(self, cases: Rows, delta: Floats) -> Floats:
-        return np.where(delta >= 0, self.centre[cases, 0], self.centre[cases, 1])
+        return np.asarray(self.centre[cases, (delta < 0).astype(np.intp)])

@@ -10,7 +10,7 @@ from ..data.incomplete import Incomplete
 from ..numerics.arrays import Floats, Mask, Rows
 from ..posterior.base import Exponential, Model, Parts
 from ..posterior.links import Link
-from ..posterior.normal import has_empty_margin
+from ..posterior.normal import is_silent
 from .family import Claim, Family, Member
 from .ranges import Range, Region, corners
 
@@ -156,8 +156,8 @@ class _ExponentialModel(_Model, Exponential):
     def at_limit(self, cases: Rows, eta: Floats) -> Mask:
         model, own = self._exponential(eta)
         # With an empty margin, a flat prior on the baseline risk has no posterior.
-        improper = has_empty_margin(self.family.incomplete.counts_at(eta[:, -2:]))
-        improper &= self.family.base.prior_link is not None
+        on, counts = self.family.base.prior_link, self.family.incomplete.counts_at(eta[:, -2:])
+        improper = is_silent(counts, on) if on else np.zeros(len(eta), dtype=bool)
         return np.column_stack([model.at_limit(own, eta[:, :-2]), improper, improper])
 
     @cached_property

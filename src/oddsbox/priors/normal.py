@@ -10,7 +10,6 @@ import numpy as np
 from scipy.special import ndtri
 
 from ..numerics.arrays import Floats
-from ..posterior.base import Model
 from ..posterior.links import LOGIT, Link
 from ..posterior.measures import MEASURES, Measure
 from ..posterior.normal import EffectLikelihood, NormalModel, TableLikelihood, is_silent
@@ -165,7 +164,7 @@ class Normal(FlatMargins):
     def theorem(self, link: Link) -> str:
         return "at a fixed sd the effect rises with the prior mean, so its two ends are extreme"
 
-    def model(self, data: Floats | EffectLikelihood) -> Model:
+    def model(self, data: Floats | EffectLikelihood) -> NormalModel:
         return NormalModel(
             data if isinstance(data, EffectLikelihood) else TableLikelihood(data, self.prior_link)
         )

@@ -15,7 +15,7 @@ from ...data.counts import Kind, read_rows
 from ...data.frames import column_named, listing, matches
 from ...data.table import GROUPS, Table
 from ...numerics.arrays import Floats, Mask, Rows
-from ...posterior.normal import has_empty_margin
+from ...posterior.normal import is_silent
 from ...posterior.pooled.pool import Pool
 from ..labels import row_labels
 
@@ -128,7 +128,7 @@ class Review:
     @property
     def silent(self) -> int:
         """How many tables have an empty row or column, and so say nothing about the odds ratio."""
-        return int(has_empty_margin(self.counts).sum())
+        return int(is_silent(self.counts).sum())
 
     @property
     def eventless(self) -> int:
