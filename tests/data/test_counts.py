@@ -6,7 +6,8 @@ import pandas as pd
 import pytest
 
 from oddsbox.data.columns import CELLS, TOTALS, find_columns
-from oddsbox.data.counts import read_counts
+from oddsbox.data.counts import Kind, read_counts, read_rows
+from oddsbox.data.revman import outcomes
 
 REVMAN = """\
 Comparison Number,Outcome Number,Subgroup Number,Name,Data Type,Events 1,SD 1,Total 1,Events 2,Total 2,df
@@ -93,3 +94,40 @@ def test_revman_web():
 def test_a_closing_total(label, last, refused):
     frame = pd.DataFrame({"study": ["A", "B", label]} | {cell: [1, 2, last] for cell in CELLS})
     assert [problem is not None for problem in read(frame)[1]] == [False, False, refused]
+
+
+@pytest.mark.parametrize(
+    ("text", "count"), [("1,200", 1200), ("1 200", 1200), ("12 (30%)", 12), ("1.2000", 1.2), ("1.200", None)]
+)
+def test_text_in_a_frame(text, count):
+    counts, problems = read(pd.DataFrame({"a": [text], "b": 1, "c": 1, "d": 1}))
+    assert counts[0, 0] == count if count else "ambiguous" in problems[0]
+
+
+def test_subtotals():
+    labels = ["A", "B", "Subtotal (95% CI)", "C", "Subtotal (95% CI)", "Total (95% CI)"]
+    frame = pd.DataFrame({"study": labels} | {cell: [1, 2, 3, 5, 5, 8] for cell in CELLS})
+    assert [problem is None for problem in read(frame)[1]] == [True, True, False, True, False, False]
+
+
+def test_kinds_of_row():
+    frame = pd.read_csv(io.StringIO(REVMAN + "1,1,1,Third,,,0,9,1,9,\n1,1,1,Fourth,,,0,9,10,9,\n"))
+    kinds = [Kind(kind).name for kind in read_rows(frame, find_columns(frame)).kinds]
+    assert kinds == [*["SUMMARY"] * 3, *["TABLE"] * 2, *["NOT_BINARY"] * 2, "MISSING", "INVALID"]
+    assert outcomes(frame).tolist()[3:7] == ["1.1 Death"] * 2 + ["1.2 Pain"] * 2
+
+
+WEB = """\
+Analysis group,Analysis number,Analysis name,Study,GIV SE,Experimental cases,Experimental N,Control cases,Control N
+1,1,Death,Ash,0,3,9,1,9
+1,1,Death,Elm,0,0,9,0,9
+1,2,Survival,Ash,"0,25",0,9,0,9
+1,2,Survival,Elm,0,0,9,0,9
+"""
+
+
+def test_revman_web_s_other_rows():
+    frame = pd.read_csv(io.StringIO(WEB))
+    assert [problem is None for problem in read(frame)[1]] == [True, True, False, False]
+    assert outcomes(frame).tolist() == ["1.1 Death"] * 2 + ["1.2 Survival"] * 2
+    assert all("pooled" in problem for problem in read(frame.drop(columns="Study"))[1])

@@ -1,6 +1,8 @@
+import numpy as np
 import pandas as pd
 import pytest
 
+from oddsbox.data.records import Coding, stratify
 from oddsbox.data.table import Table
 
 ARMS = ["drug"] * 3 + ["control"] * 7
@@ -51,3 +53,123 @@ def test_everyone_may_have_the_event():
 def test_doubtful_records_are_refused(change, cause):
     with pytest.raises(ValueError, match=cause):
         tabulate(**change)
+
+
+@pytest.mark.parametrize(
+    ("yes", "no", "event"), [("1.0", "0.0", "1"), (True, False, "TRUE"), ("TRUE", "FALSE", 1), ("1,00", ",00", 1)]
+)
+def test_one_code_has_many_spellings(yes, no, event):
+    assert tabulate(died=[yes if x == "yes" else no for x in DIED], event=event).counts == (1, 2, 3, 4)
+
+
+def test_one_name_has_many_unicode_forms():
+    arms = ["cr\u00e8me", "cre\u0300me", "cr\u00e8me\u200b", *ARMS[3:]]
+    assert tabulate(arms).counts == (1, 2, 3, 4)
+
+
+@pytest.mark.parametrize("blank", ["", None, " "])
+def test_a_flag_must_say_what_its_blanks_mean(blank):
+    died = [x if x == "yes" else blank for x in DIED]
+    with pytest.raises(ValueError, match='--non-event "".*--unknown ""'):
+        tabulate(died=died)
+    assert tabulate(died=died, non_event="").counts == (1, 2, 3, 4)
+    table = tabulate(died=died, unknown="")
+    assert (table.counts, table.missing) == ((1, 0, 3, 0), (2, 4))
+
+
+def test_a_flag_that_nobody_raised():
+    assert tabulate(died=[""] * 10, non_event="").counts == (0, 3, 0, 7)
+
+
+def test_graded_outcomes():
+    died = ["0", "1", "2", "0", "3", "3", "lost", "1", "2", "2"]
+    table = tabulate(died=died, event=[0, 1], non_event=[2, 3, 4], unknown="lost")
+    assert (table.counts, table.missing, table.event) == ((2, 1, 2, 4), (0, 1), "0 or 1")
+    with pytest.raises(ValueError, match="not clear who was free"):
+        tabulate(died=died, event=[0, 1], non_event=[2, 3])
+    with pytest.raises(ValueError, match="two meanings"):
+        tabulate(died=died, event=[0, 1], non_event=[1, 2])
+
+
+def test_a_third_group_is_neither_counted_nor_missing():
+    table = tabulate([*ARMS, "other", "other"], [*DIED, "lost", None], compare="drug")
+    assert (table.counts, table.left_out) == ((1, 2, 3, 4), 0)
+    with pytest.raises(ValueError, match="spelled one way"):
+        tabulate([*ARMS, "Drug"], [*DIED, "no"], compare="drug")
+
+
+CODING = {"group": "arm", "outcome": "died", "event": "yes", "reference": "control"}
+CELLS = {"arm": ["drug", "drug", "control", "control"], "died": ["yes", "no"] * 2}
+
+
+def count(columns, **options):
+    return Table.from_records(pd.DataFrame(columns), **CODING | options)
+
+
+@pytest.mark.parametrize("name", ["Freq", "n", "COUNT", "_FREQ_", "Anzahl", "weight"])
+@pytest.mark.parametrize("sites", [1, 2])
+def test_a_row_a_cell(name, sites):
+    columns = {key: cells * sites for key, cells in (CELLS | {name: [7, 43, 2, 58]}).items()}
+    columns |= {name: [7, 43, 2, 58, 0, 9, 1, 5][: 4 * sites], "place": sorted("ab"[:sites] * 4)}
+    with pytest.raises(ValueError, match=f"--count {name} "):
+        count(columns)
+    assert count(columns, count=name).counts == [(7, 43, 2, 58), (7, 52, 3, 63)][sites - 1]
+    assert count(columns, count="").counts == (sites,) * 4
+
+
+def test_cells_that_are_missing_or_empty():
+    columns = {"arm": [*CELLS["arm"], "drug", "unused"], "died": [*CELLS["died"], None, "no"]}
+    table = count(columns | {"n": [7, 43, 2, 58, 5, 0]}, count="n")
+    assert (table.counts, table.missing) == ((7, 43, 2, 58), (5, 0))
+    with pytest.raises(ValueError, match="row 1: 'n' is negative"):
+        count(CELLS | {"n": [7, -1, 2, 58]}, count="n")
+
+
+@pytest.mark.filterwarnings("ignore:.*taken for a body weight")
+@pytest.mark.parametrize("name", ["age", "weight", "Weight (kg)", "age_years", "id"])
+def test_measurements_are_not_counts(name):
+    assert count(CELLS | {name: [71, 43, 62, 58]}).counts == (1, 1, 1, 1)
+    assert count({"arm": ARMS, "died": DIED, name: range(20, 50, 3)}).counts == (1, 2, 3, 4)
+
+
+def test_a_patient_s_own_count():
+    assert count({"id": range(10), "arm": ARMS, "died": DIED, "count": [4, 2] * 5}).counts == (1, 2, 3, 4)
+
+
+VISITS = {
+    "arm": ["drug", None, "drug", "drug", "control", "control", "control", "control"],
+    "died": ["no", "yes", "no", None, "yes", "yes", None, None],
+}
+
+
+@pytest.mark.parametrize("name", ["USUBJID", "Patient ID", "id"])
+def test_several_rows_a_subject(name):
+    columns = VISITS | {name: list("ppqqrrss"), "record_id": range(8)} if name != "id" else VISITS | {name: list("ppqqrrss")}
+    with pytest.raises(ValueError, match=f"--subject '?{name}'? "):
+        count(columns)
+    table = count(columns, subject=name)
+    assert (table.counts, table.missing, table.left_out) == ((1, 1, 1, 0), (0, 1), 1)
+    assert count(columns, subject="").counts == (0, 2, 2, 0)
+
+
+def test_a_number_within_a_site_is_no_repeat():
+    assert count({"arm": ARMS, "died": DIED, "SUBJID": [1, 2] * 5, "USUBJID": range(10)}).counts == (1, 2, 3, 4)
+
+
+def test_a_subject_in_both_groups():
+    columns = CELLS | {"subject": [1, 2, 2, 1]}
+    for options in {}, {"subject": "subject"}:
+        with pytest.raises(ValueError, match="--strata subject"):
+            count(columns, **options)
+    tables, _ = stratify(pd.DataFrame(columns), Coding(**CODING, subject="subject"), "subject")
+    assert tables.to_numpy().tolist() == [["1", 1, 0, 0, 1], ["2", 0, 1, 1, 0]]
+
+
+def test_strata_agree_with_a_crosstab():
+    draw = np.random.default_rng(1).choice
+    levels = {"site": [*"pqr", None], "arm": ["drug", "control", "other"], "died": ["yes", "no", None]}
+    frame = pd.DataFrame({name: draw(np.array(each, object), 400) for name, each in levels.items()})
+    tables, total = stratify(frame, Coding(**CODING, compare="drug"), "site")
+    expected = pd.crosstab(frame.site, [frame.arm, frame.died])[list(zip(*CELLS.values(), strict=True))]
+    assert tables.set_index("site").sort_index().to_numpy().tolist() == expected.to_numpy().tolist()
+    assert sum(total.totals) + total.left_out == (frame.arm != "other").sum()

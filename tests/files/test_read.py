@@ -1,7 +1,6 @@
 import io
 import sys
 
-import openpyxl
 import pandas as pd
 import pytest
 
@@ -12,25 +11,6 @@ CLEAN = "study,a,b,c,d\nNA,1,12,3,1200\n007,5,6,7,8\nMuñoz – São,0,1,2,3\n"
 EXPECTED = [["NA", 1, 12, 3, 1200], ["007", 5, 6, 7, 8], ["Muñoz – São", 0, 1, 2, 3]]
 SHEET = [["study", "a", "b", "c", "d"], *EXPECTED]
 GUESSED = pytest.mark.filterwarnings("ignore:the file is not Unicode")
-
-
-@pytest.fixture
-def save(tmp_path):
-    path = tmp_path / "data"
-
-    def save(contents, encoding="utf-8"):
-        if isinstance(contents, str):
-            path.write_bytes(contents.encode(encoding))
-            return path
-        book = openpyxl.Workbook()  # leaves an empty first sheet
-        for name, rows in contents.items():
-            sheet = book.create_sheet(name)
-            for row in rows:
-                sheet.append(row)
-        book.save(path)
-        return path
-
-    return save
 
 
 def rows(path, **options):
@@ -51,6 +31,7 @@ def rows(path, **options):
         "Trials, 1990 to 2020\n\n" + CLEAN.replace(",", ";"),
         "Trials,drug,drug,control,control\n" + CLEAN,
         CLEAN.replace(",12,", ",12.0,"),
+        CLEAN.replace("1200", "1.200E+03"),
         CLEAN.replace("1200", '"1,200"'),
         CLEAN.replace(",", ";").replace("1200", "1\u00a0200"),
         CLEAN.replace(",", ";").replace("1200", "1.200,0"),
@@ -138,7 +119,11 @@ def test_parquet_without_pyarrow(save, monkeypatch):
         (CLEAN.replace("007", '"007'), "row 3 is not valid CSV"),
         (CLEAN.replace("007", "0\0"), "line 3 holds a NUL"),
         ("PK\x03\x04 cut short", "not a readable workbook"),
+        ("%PDF-1.7", "is a PDF"),
+        ("$FL2@(#) cut short", "SPSS file cannot be read"),
+        ("a,b,c,d" + ",x" * 17_000 + "\n1,2,3,4\n", "at most 16,384 columns"),
     ],
+    ids=lambda value: value[:20],
 )
 def test_refusals(save, text, cause):
     with pytest.raises(ValueError, match=cause):
@@ -170,3 +155,28 @@ def test_a_group_may_be_called_na(save):
         1,
         0,
     )
+
+
+def test_the_encoding_is_named(save, caplog):
+    with caplog.at_level("INFO", "oddsbox"):
+        read_tables(save(CLEAN, "utf-16"))
+    assert "utf-16" in caplog.text.lower()
+
+
+def test_many_columns_of_one_name(save):
+    frame, _ = read_tables(save("a,b,c,d,x (3)" + ",x" * 300 + "\n1,2,3,4\n"))
+    assert list(frame)[4:8] == ["x (3)", "x", "x (2)", "x (4)"] and frame.columns.is_unique
+
+
+def test_in_a_file_na_is_neither_a_group_nor_a_blank(save):
+    path = save("arm,stopped\nA,Y\nA,\nA,NA\nNA,Y\nB,\nB,\nB,Y\n")
+    table = read_records(path, group="arm", outcome="stopped", event="Y", reference="B", non_event="")
+    assert (table.counts, table.missing, table.left_out) == ((1, 1, 1, 2), (1, 0), 2)
+
+
+def test_cell_counts_have_a_decimal_mark_too(save):
+    path = save("arm;died;Freq\nA;y;1.200\nA;n;3\nB;y;4\nB;n;5\n")
+    coding = {"group": "arm", "outcome": "died", "event": "y", "reference": "B", "count": "Freq"}
+    with pytest.raises(ValueError, match="ambiguous"):
+        read_records(path, **coding)
+    assert read_records(path, **coding, decimal=",").counts == (1200, 3, 4, 5)

@@ -4,6 +4,7 @@ import re
 import warnings
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
+from datetime import date
 from itertools import combinations
 
 import numpy as np
@@ -215,7 +216,8 @@ def _slashed(frame: pd.DataFrame) -> list[Layout]:
 
 def _holds_pairs(column: Column) -> bool:
     """Whether a column is mostly of "events/total", and not of months such as 3/2019 or of codes."""
-    cells = [label for label in map(as_label, column.tolist()) if re.search(r"\d", label)]
+    labels = (as_label(cell) for cell in column.tolist() if not isinstance(cell, date))
+    cells = [label for label in labels if re.search(r"\d", label)]
     pairs = [parts for parts in map(halves, cells) if parts]
     padded = any(re.match(r"0\d", part) for parts in pairs for part in parts)
     months = all(re.fullmatch(r"([1-9]|1[0-2])/(19[4-9]|20[0-3])\d", "/".join(parts)) for parts in pairs)

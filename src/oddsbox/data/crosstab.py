@@ -34,7 +34,6 @@ def melt_crosstab(cells: pd.DataFrame, coding: Coding) -> pd.DataFrame:
             if (wrong := rows & ~((below | margin) & (reason == IS_MISSING))).any():
                 raise ValueError(f"the count of {cells.index[wrong.argmax()]!r} and {name!r} {reason}")
 
-    _check(counts.loc[~below].T, counts.loc[below].T)
     inner, totals = counts.loc[~below, ~beside], counts.loc[~below, beside]
     if totals.shape[1] == 1 and set(map(key, inner.columns)) <= events:
         rest = totals.iloc[:, 0] - inner.sum(axis=1)
@@ -43,7 +42,10 @@ def melt_crosstab(cells: pd.DataFrame, coding: Coding) -> pd.DataFrame:
                 f"the total of {(rest >= 0).idxmin()!r} is missing, or below its events: mend it"
             )
         inner = inner.assign(**{"no event": rest})
+    elif set(map(key, inner.columns)) <= events:
+        raise ValueError("the crosstab has no other outcome than the event: add the others, or one of totals")
     _check(inner, totals)
+    _check(counts.loc[~below].T, counts.loc[below].T)
     return inner.rename_axis("group").reset_index().melt("group", var_name="outcome", value_name="count")
 
 

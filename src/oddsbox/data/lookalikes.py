@@ -4,6 +4,7 @@ import math
 import re
 import warnings
 from collections.abc import Hashable, Mapping
+from shlex import quote
 
 import numpy as np
 import pandas as pd
@@ -24,7 +25,7 @@ _SUBJECT = re.compile(
 )
 _IDENTIFIER = re.compile(r"(record|case|study)?id")
 _MEASUREMENT = re.compile(
-    r"age.*|.*age|height.*|bmi|year.*|dose.*|visit.*|day.*|week.*|month.*|time.*|score|[sd]bp|.*(kg|lbs?|cm)"
+    r"age.*|.*age|height.*|bmi|year.*|dose.*|visit.*|day.*|week.*|month.*|time.*|score|[sd]bp|.*(kg|lbs?|cm)\)?"
     r"|bodyweight|site|cent(re|er)|column\d+|index"
 )
 _WEIGHT, _ADULT_KILOGRAMS = re.compile(r"weight|wt|wgt"), (35, 200)
@@ -59,7 +60,7 @@ def refuse_cell_counts(frame: pd.DataFrame, names: Mapping[str, Hashable]) -> No
         if not _could_be_counts(values) or not (named or (values % 1 == 0).all()):
             continue
         cause = f"column {name!r} looks like the number of patients that each row stands for"
-        cure = f'Give --count {name} if it is, or --count "" if each row is one patient'
+        cure = f'Give --count {quote(str(name))} if it is, or --count "" if each row is one patient'
         low, high = _ADULT_KILOGRAMS
         if not _WEIGHT.fullmatch(plain) or values.min() < low or values.max() > high:
             raise ValueError(f"{cause}. {cure}")
@@ -86,11 +87,11 @@ def refuse_repeated_subjects(
             return
         label, name = subjects.labels[rows["subject"][repeated].iloc[0]], subjects.name
         cause = f"column {name!r} has {label!r} in several rows"
-        cure = f'Give --subject {name} to count each patient once, or --subject "" if each row is one patient'
+        cure = f'Give --subject {quote(str(name))} to count each patient once, or --subject "" if each row is one patient'
         if rows.duplicated().any():
             raise ValueError(f"{cause}, so one patient would count as several. {cure}")
         # Either the numbering starts afresh in each group, or the groups are not independent.
-        doubt = f'{cause}, one in each group. Give --strata {name} if they are paired, or else --subject ""'
+        doubt = f'{cause}, one in each group. Give --strata {quote(str(name))} if they are paired, or else --subject ""'
         if "subj" in plain_name(name):
             raise ValueError(doubt)
         warnings.warn(f"each row was counted as a patient, though {doubt}", stacklevel=1)

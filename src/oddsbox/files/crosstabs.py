@@ -114,7 +114,8 @@ def _block(grid: Grid, header: int, left: int) -> pd.DataFrame:
     places = list(range(left + 1, len(grid[header])))
     rows: Grid = []
     for row in grid[header + 1 :]:
-        if any(_is_count(row[place]) for place in places):
+        cells = labels(row[left + 1 :])
+        if any(map(_is_count, cells)) or (as_label(row[left]) and any(cells)):
             rows.append(row)
         elif rows and any(labels(row)):
             break

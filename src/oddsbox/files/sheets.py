@@ -3,6 +3,7 @@
 import csv
 import io
 import logging
+import re
 import warnings
 from dataclasses import dataclass
 from typing import Any
@@ -65,7 +66,9 @@ def _delimited(text: str) -> Sheet:
         )
     import clevercsv  # slow to load, and a run that only writes has no need of it
 
-    dialect = clevercsv.Sniffer().sniff(text[:_SAMPLE], delimiters=[",", ";", "\t", "|"])
+    # With none of these outside quotes, the cells are parted by spaces, as R's are by default.
+    sample = re.sub(r'"[^"\n]*"', '"x"', text[:_SAMPLE])
+    dialect = clevercsv.Sniffer().sniff(sample, delimiters=[",", ";", "\t", "|"])
     delimiter = (dialect and dialect.delimiter) or " "
     # Strict, or an unclosed quote would silently swallow the rows after it.
     reader = csv.reader(
