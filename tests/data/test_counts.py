@@ -118,7 +118,8 @@ def test_kinds_of_row():
 
 
 WEB = """\
-Analysis group,Analysis number,Analysis name,Study,GIV SE,Experimental cases,Experimental N,Control cases,Control N
+Analysis group,Analysis number,Analysis name,Study,GIV SE,\
+Experimental cases,Experimental N,Control cases,Control N
 1,1,Death,Ash,0,3,9,1,9
 1,1,Death,Elm,0,0,9,0,9
 1,2,Survival,Ash,"0,25",0,9,0,9

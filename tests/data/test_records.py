@@ -56,7 +56,8 @@ def test_doubtful_records_are_refused(change, cause):
 
 
 @pytest.mark.parametrize(
-    ("yes", "no", "event"), [("1.0", "0.0", "1"), (True, False, "TRUE"), ("TRUE", "FALSE", 1), ("1,00", ",00", 1)]
+    ("yes", "no", "event"),
+    [("1.0", "0.0", "1"), (True, False, "TRUE"), ("TRUE", "FALSE", 1), ("1,00", ",00", 1)],
 )
 def test_one_code_has_many_spellings(yes, no, event):
     assert tabulate(died=[yes if x == "yes" else no for x in DIED], event=event).counts == (1, 2, 3, 4)
@@ -70,7 +71,7 @@ def test_one_name_has_many_unicode_forms():
 @pytest.mark.parametrize("blank", ["", None, " "])
 def test_a_flag_must_say_what_its_blanks_mean(blank):
     died = [x if x == "yes" else blank for x in DIED]
-    with pytest.raises(ValueError, match='--non-event "".*--unknown ""'):
+    with pytest.raises(ValueError, match=r'--non-event "".*--unknown ""'):
         tabulate(died=died)
     assert tabulate(died=died, non_event="").counts == (1, 2, 3, 4)
     table = tabulate(died=died, unknown="")
@@ -144,7 +145,11 @@ VISITS = {
 
 @pytest.mark.parametrize("name", ["USUBJID", "Patient ID", "id"])
 def test_several_rows_a_subject(name):
-    columns = VISITS | {name: list("ppqqrrss"), "record_id": range(8)} if name != "id" else VISITS | {name: list("ppqqrrss")}
+    columns = (
+        VISITS | {name: list("ppqqrrss"), "record_id": range(8)}
+        if name != "id"
+        else VISITS | {name: list("ppqqrrss")}
+    )
     with pytest.raises(ValueError, match=f"--subject '?{name}'? "):
         count(columns)
     table = count(columns, subject=name)
@@ -153,7 +158,12 @@ def test_several_rows_a_subject(name):
 
 
 def test_a_number_within_a_site_is_no_repeat():
-    assert count({"arm": ARMS, "died": DIED, "SUBJID": [1, 2] * 5, "USUBJID": range(10)}).counts == (1, 2, 3, 4)
+    assert count({"arm": ARMS, "died": DIED, "SUBJID": [1, 2] * 5, "USUBJID": range(10)}).counts == (
+        1,
+        2,
+        3,
+        4,
+    )
 
 
 def test_a_subject_in_both_groups():

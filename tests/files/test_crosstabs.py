@@ -18,7 +18,7 @@ def read(path, **options):
         FULL,
         "arm,Alive,Died\nSham,58,2\nLaser,43,7\n",
         ",Sham,Laser,All\nAlive,58,43,101\nDied,2,7,9\n",
-        "Table 2\n,,Outcome,\n,,Died,Alive\nArm,Laser,7 (14%),43 (86%)\n,Sham,2 (3%),58 (97%)\n\nNote: made up\n",
+        "Table 2\n,,Outcome,\n,,Died,Alive\nArm,Laser,7 (14%),43 (86%)\n,Sham,2 (3%),58 (97%)\n\nNote\n",
         '"Alive" "Died" "Sum"\n"Laser" 43 7 50\n"Sham" 58 2 60\n"Sum" 101 9 110\n',
         "arm,Died,N,%\nLaser,7,50,14\nSham,2,60,3.3\n",
         ",Died,Alive,\nLaser,7,43,50\nSham,2,58,60\n,9,101,\n",

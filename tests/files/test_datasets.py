@@ -24,7 +24,9 @@ def test_values_by_label_or_by_code(tmp_path, write, named):
 
 def test_a_label_that_is_another_value_s_code(tmp_path):
     labels = {"died": {1: "0", 2: "1"}}
-    pyreadstat.write_sav(CODES.assign(died=CODES.died + 1), str(tmp_path / "data"), variable_value_labels=labels)
+    pyreadstat.write_sav(
+        CODES.assign(died=CODES.died + 1), str(tmp_path / "data"), variable_value_labels=labels
+    )
     with pytest.warns(UserWarning, match="taken as a label"):
         assert read(tmp_path / "data", "1", "2").counts == (1, 2, 1, 1)
 
@@ -44,7 +46,10 @@ def test_sas(tmp_path, version):
 def test_labels_name_a_table_and_leave_its_counts_alone(tmp_path, version):
     frame = pd.DataFrame({"study": [1], "a": [1], "b": [2], "c": [3], "d": [4]})
     frame.to_stata(
-        tmp_path / "data", write_index=False, version=version, value_labels={"study": {1: "Ash"}, "a": {1: "one"}}
+        tmp_path / "data",
+        write_index=False,
+        version=version,
+        value_labels={"study": {1: "Ash"}, "a": {1: "one"}},
     )
     assert read_tables(tmp_path / "data")[0].to_numpy().tolist() == [["Ash", 1, 2, 3, 4]]
 
@@ -56,7 +61,9 @@ def test_parquet_s_integers_stay_integers(tmp_path):
     assert parquet.read_table(tmp_path / "out.parquet")["id"].to_pylist() == TABLES["id"]
 
 
-@pytest.mark.parametrize(("library", "maker"), [("polars", "DataFrame"), ("polars", "LazyFrame"), ("pyarrow", "table")])
+@pytest.mark.parametrize(
+    ("library", "maker"), [("polars", "DataFrame"), ("polars", "LazyFrame"), ("pyarrow", "table")]
+)
 def test_other_libraries_frames(library, maker):
     make = getattr(pytest.importorskip(library), maker)
     results = ob.analyze_many(make(TABLES), ob.Beta(1, 1))

@@ -71,7 +71,9 @@ def test_a_stored_zero_is_no_value_unless_it_was_calculated(tmp_path):
 
 
 def test_errors_and_dates_have_their_true_cause(save):
-    path = save({"s": [["x", "drug", "placebo"], ["Ash", "7/50", "2/60"], ["Elm", datetime(1950, 12, 1), "1/9"]]})
+    path = save(
+        {"s": [["x", "drug", "placebo"], ["Ash", "7/50", "2/60"], ["Elm", datetime(1950, 12, 1), "1/9"]]}
+    )
     assert "is a date" in read_counts(*read_tables(path))[1][1]
     path = save({"s": [["arm", "died"], ["laser", True], ["sham", "#REF!"]]})
     with pytest.raises(ValueError, match="#REF!"):

@@ -7,7 +7,9 @@ from oddsbox.files import read_tables
 
 BOTH = [[7, 43, 2, 58], [11, 19, 5, 35]]
 ARMS = {"study": "trial", "group": "arm", "reference": "sham", "events": "r", "total": "n"}
-LONG = "trial,year,arm,r,n\nAsh,1990,sham,2,60\nAsh,1990,laser,7,50\nElm,1995,laser,11,30\nElm,1995,sham,5,40\n"
+LONG = (
+    "trial,year,arm,r,n\nAsh,1990,sham,2,60\nAsh,1990,laser,7,50\nElm,1995,laser,11,30\nElm,1995,sham,5,40\n"
+)
 
 
 def counts(path, *columns, **options):

@@ -7,6 +7,7 @@ import pandas as pd
 
 from ..data.columns import find_columns
 from ..data.counts import read_counts
+from ..data.frames import as_frame
 from ..numerics.arrays import Floats, Rows
 from ..priors.union import Priors, as_priors
 from .blocks import Progress, bound_tables
@@ -19,7 +20,7 @@ ADDED_COLUMNS = (*COLUMNS, "verdict", "without_events", "problem")
 
 
 def analyze_many(
-    frame: pd.DataFrame,
+    frame: object,
     priors: Priors = None,
     measure: str = "or",
     level: float = 0.95,
@@ -34,8 +35,8 @@ def analyze_many(
     Parameters
     ----------
     frame
-        A row a table, with counts named `a b c d`, `events1 total1 events2 total2`, or as metafor,
-        meta and RevMan name them.
+        A pandas, polars or Arrow frame. A row is a table, with counts named `a b c d`,
+        `events1 total1 events2 total2`, or as metafor, meta, metan and RevMan name them.
     priors, measure
         As for `analyze`.
     level, threshold
@@ -60,8 +61,7 @@ def analyze_many(
     >>> ob.analyze_many(trials)["verdict"].tolist()
     ['greater', 'less']
     """
-    if not isinstance(frame, pd.DataFrame):
-        raise TypeError(f"frame must be a pandas DataFrame with a row a table; got {type(frame).__name__}.")
+    frame = as_frame(frame)
     priors, criterion = as_priors(priors), Criterion.of(measure, level, threshold)
     layout = find_columns(frame, columns)
     if taken := [name for name in ADDED_COLUMNS if name in frame.columns]:

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from .folders import Overwrite
 from .options import (
     FORMAT_HELP,
     Folder,
@@ -34,6 +35,7 @@ def analyze(
     ] = None,
     format: Printed = Format.text,
     out: Folder = None,
+    overwrite: Overwrite = False,
     verify: Annotated[
         bool, typer.Option("--verify", help="Check the bounds with mpmath; exit 1 if it disagrees.")
     ] = False,
@@ -63,7 +65,7 @@ def analyze(
     chosen = priors.chosen()
     table = table_from(counts or [], groups, event, records, reading)
     result = api.analyze(table, chosen, question.measure)
-    one_table.answer(result, question, format, out, records.data, workers, verify, tipping)
+    one_table.answer(result, question, format, out, records.data, workers, verify, tipping, overwrite)
 
 
 def batch(
@@ -80,6 +82,7 @@ def batch(
             help="A folder for the tables, figures and report, or one .csv, .json, .xlsx or .parquet file.",
         ),
     ] = None,
+    overwrite: Overwrite = False,
     question: Question,
     priors: PriorOptions,
     columns: Columns,
@@ -88,7 +91,8 @@ def batch(
 ) -> None:
     """Bound the effect in every row of a file of tables.
 
-    The counts may be named a b c d, events1 total1 events2 total2, or as metafor, meta and RevMan do.
+    The counts may be named a b c d, events1 total1 events2 total2, or as metafor, meta, metan and RevMan
+    do. Cells such as 12/50, and a row an arm, are read too.
 
     Examples:
       oddsbox batch trials.csv --measure rr --out report
@@ -99,7 +103,7 @@ def batch(
     from . import many_tables
 
     chosen = priors.chosen()
-    many_tables.answer(file, columns, reading, chosen, question, format, out, workers)
+    many_tables.answer(file, columns, reading, chosen, question, format, out, workers, overwrite)
 
 
 def run(
@@ -107,6 +111,7 @@ def run(
     study: Annotated[Path, typer.Argument(metavar="STUDY.toml", help="The plan of the study.")],
     format: Printed = Format.text,
     out: Folder = None,
+    overwrite: Overwrite = False,
     workers: Workers,
 ) -> None:
     """Compare the prior sets, measures and thresholds of a study file.
@@ -116,4 +121,4 @@ def run(
     """
     from . import studies
 
-    studies.answer(study, format, out, workers)
+    studies.answer(study, format, out, workers, overwrite)

@@ -1,6 +1,6 @@
 """The folder that `--out` names."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -14,10 +14,7 @@ Overwrite = Annotated[
 
 
 def check_folder(
-    out: Path | None,
-    names: Collection[str] = ("report.html",),
-    inputs: Iterable[str | Path | None] = (),
-    overwrite: bool = False,
+    out: Path | None, names: Collection[str], inputs: Sequence[str | Path], overwrite: bool
 ) -> None:
     """Fail now, not after the work, if a report's files cannot be written, or would replace the user's."""
     if out is None:
@@ -29,7 +26,7 @@ def check_folder(
             f"--out is a folder here, but {out} looks like a file. Name a folder, or use --format and "
             "redirect the output."
         )
-    folder.check_folder(out, names, list(filter(None, inputs)), overwrite=overwrite)
+    folder.check_folder(out, names, inputs, overwrite=overwrite)
 
 
 def names_a_table(out: Path) -> bool:

@@ -7,7 +7,8 @@ import pandas as pd
 
 from ..analysis.batch import analyze_many
 from ..analysis.criterion import Criterion
-from ..files import check_writable, format_of, frame_to_bytes, frame_to_text, write_frame
+from ..files import format_of, frame_to_bytes, frame_to_text, write_frame
+from ..files.folder import check_results_file
 from ..priors.base import PriorSet
 from ..report.many_tables import BatchDocument
 from .folders import announce, check_folder, names_a_table
@@ -29,10 +30,11 @@ def answer(
     format: str,
     out: Path | None,
     workers: Workers,
+    overwrite: bool,
 ) -> None:
     criterion = Criterion.of(question.measure, question.level, question.checked_threshold())
-    file, folder = _destinations(path, format, out)
     frame, layout, options = tables_in(path, columns, reading)
+    file, folder = _destinations(path, format, out, overwrite)
     with working(workers) as n_jobs, progress_bar() as progress:
         results = analyze_many(
             frame, priors, **vars(question), columns=layout.columns, n_jobs=n_jobs, progress=progress
@@ -46,7 +48,7 @@ def answer(
         results, layout, priors, criterion, path, options, format if format in BINARY else "csv"
     )
     if folder is not None:
-        announce(document.write(folder, [path]), folder)
+        announce(document.write(folder, [path], overwrite=overwrite), folder)
 
     if format == "text" or file or (folder and format in BINARY):
         show(document.text())
@@ -55,20 +57,21 @@ def answer(
         send(frame_to_bytes(results, format) if format in BINARY else frame_to_text(results, format))
 
 
-def _destinations(source: str, format: str, out: Path | None) -> tuple[Path | None, Path | None]:
+def _destinations(
+    source: str, format: str, out: Path | None, overwrite: bool
+) -> tuple[Path | None, Path | None]:
     """The file that takes the results in place of standard output, and the folder for the report."""
     if out is not None and names_a_table(out):
         if format not in ("text", format_of(out)):
             raise ValueError(f"--format {format} does not match --out {out}: leave out --format.")
-        check_writable(out, [source])
+        check_results_file(out, [source], overwrite=overwrite)
         return out, None
     if format in BINARY:
         format_of("the results", format)
         if out is None and sys.stdout.isatty():
             raise ValueError(f"A terminal cannot show {format}: give --out results.{format} instead.")
-    if out is not None:
-        check_folder(out)
-        check_writable(out / "results.csv", [source])
+    results = f"results.{format if format in BINARY else 'csv'}"
+    check_folder(out, [*BatchDocument.FILES, results], [source], overwrite)
     return None, out
 
 

@@ -23,17 +23,19 @@ def answer(
     workers: Workers,
     verify: bool = False,
     tipping: bool = False,
+    overwrite: bool = False,
 ) -> None:
     level, threshold, priors = question.level, question.checked_threshold(), result.priors
     document = result.document(level, threshold)
-    check_folder(out)
+    inputs = [source] if source else []
+    check_folder(out, document.FILES, inputs, overwrite)
     # The tipping point grows one of these two kinds of set, so it belongs beside them.
     tipping = tipping or (isinstance(priors, Dirichlet) and priors.t is None) or bool(borrowing(priors))
     with working(workers) as document.n_jobs:
         checks = result.verify(level, threshold) if verify else None
         findings = Findings(document, document.tipping if tipping else None, checks)
         if out is not None:
-            announce(document.write(out, [source] if source else []), out)
+            announce(document.write(out, inputs, overwrite=overwrite), out)
     findings.print(format)
     if not findings.agreed:
         raise typer.Exit(DISAGREED)

@@ -3,19 +3,20 @@
 from pathlib import Path
 
 from ..files import frame_to_text
-from ..study import run_study
+from ..study.run import answered, prepared
 from .folders import announce, check_folder
 from .options import Workers
 from .terminal import send, show
 from .workers import working
 
 
-def answer(path: Path, format: str, out: Path | None, workers: Workers) -> None:
-    check_folder(out)
-    with working(workers) as n_jobs:
-        study = run_study(path, n_jobs=n_jobs)
+def answer(path: Path, format: str, out: Path | None, workers: Workers, overwrite: bool) -> None:
+    study = prepared(path)
+    check_folder(out, study.FILES, study.plan.files, overwrite)
+    with working(workers) as study.n_jobs:
+        answered(study, path)
         if out is not None:
-            announce(study.write(out), out)
+            announce(study.write(out, overwrite=overwrite), out)
     if format == "text":
         show(study.text())
     else:

@@ -85,13 +85,13 @@ def refuse_repeated_subjects(
         subjects, rows, repeated = min(repeats, key=lambda each: each[2].sum())
         if not repeated.any():
             return
-        label, name = subjects.labels[rows["subject"][repeated].iloc[0]], subjects.name
-        cause = f"column {name!r} has {label!r} in several rows"
-        cure = f'Give --subject {quote(str(name))} to count each patient once, or --subject "" if each row is one patient'
+        label, name = subjects.labels[rows["subject"][repeated].iloc[0]], quote(str(subjects.name))
+        cause = f"column {subjects.name!r} has {label!r} in several rows"
+        cure = f'Give --subject {name} to count each patient once, or --subject "" if each row is one patient'
         if rows.duplicated().any():
             raise ValueError(f"{cause}, so one patient would count as several. {cure}")
         # Either the numbering starts afresh in each group, or the groups are not independent.
-        doubt = f'{cause}, one in each group. Give --strata {quote(str(name))} if they are paired, or else --subject ""'
+        doubt = f'{cause}, one in each group. Give --strata {name} if they are paired, or else --subject ""'
         if "subj" in plain_name(name):
             raise ValueError(doubt)
         warnings.warn(f"each row was counted as a patient, though {doubt}", stacklevel=1)

@@ -27,8 +27,17 @@ def run_study(path: str | Path, n_jobs: int | None = None) -> Study:
     ValueError
         If the plan or its data cannot be read. The message names the file, the section and the key.
     """
+    return answered(prepared(path, n_jobs), path)
+
+
+def prepared(path: str | Path, n_jobs: int | None = None) -> Study:
+    """The study of a plan that has been read and checked. Nothing is computed yet."""
     plan = read_plan(Path(path))
-    study = STUDIES.get(type(plan.data), OneStudy)(plan, n_jobs)
+    return STUDIES.get(type(plan.data), OneStudy)(plan, n_jobs)
+
+
+def answered(study: Study, path: str | Path) -> Study:
+    """The study, once it is known to have some answer."""
     if "problem" in study.frame and (problems := study.frame["problem"]).notna().all():
         raise ValueError(f"{path}: nothing could be answered. The first problem: {problems.iloc[0]}")
     return study
