@@ -8,14 +8,15 @@ confined to a range, and otherwise its log; negated for a lower bound.
 """
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
-from scipy.special import log_expit, logit
+from scipy.special import expit, log_expit, logit
 
 from ..numerics.arrays import Floats, Rows
 from ..posterior.base import Exponential
 from ..posterior.links import Link
-from ..posterior.questions import Between, QuickTail
+from ..posterior.questions import Between, Tail
 from .problems import Problems
 
 # A secant runs back from the anchor by this share of the way to a corner. A shorter one magnifies noise.
@@ -44,10 +45,14 @@ class Remembered:
 
 
 class Ceilings:
-    """Each cell has a `problem` and the natural parameters of its `corners` (cell, corner, parameter)."""
+    """Each cell has a `problem`, and the natural parameters (cell, corner, parameter) of its corners.
+
+    Its anchor is the mean of those with the `weights` (cell, corner).
+    """
 
     def __init__(self, model: Exponential, link: Link, problems: Problems, is_costly: bool) -> None:
-        self.model, self.link, self.problems, self.order = model, link, problems, model.order(link)
+        self.model, self.link, self.problems = model, link, problems
+        self.order = model.order(link) if problems.question.trend else None
         self.is_confined = problems.question.extent[1] < np.inf
         self.spent = np.zeros(len(problems.cases))  # posteriors, for each problem
         self._known_gains = Remembered(self._gains)
@@ -58,65 +63,6 @@ class Ceilings:
         points = eta.reshape(-1, eta.shape[-1])
         return self._known_gains(problem.repeat(len(points) // len(eta)), points).reshape(eta.shape[:-1])
 
-    def pushed(self, problem: Rows, corners: Floats) -> Floats:
-        """The corners, with each parameter in which Z is too steep moved to its worst value in the cell."""
-        if self.order is None or not self.problems.question.trend:
-            return corners
-        steep = self.model.is_steep(self.problems.cases[problem], corners.min(axis=1), corners.max(axis=1))
-        worst = self._extreme(corners, self.problems.question.trend * self.problems.sides[problem])
-        return np.where((steep & (self.order != 0))[:, None], worst[:, None], corners)
-
-    def by_convexity(
-        self, problem: Rows, corners: Floats, gains: Floats, anchor: Floats, wanted: Floats
-    ) -> Floats:
-        """A ceiling that errs in the square of the cell's width. It is refined only if it passes `wanted`."""
-        behind = anchor - SECANT * (corners - anchor)
-        points = np.concatenate([anchor, corners, behind], axis=1)
-        at_anchor, ahead, back = np.split(
-            self.normalisers(problem, points), [1, 1 + corners.shape[1]], axis=1
-        )
-        rounding = 1e-15 / SECANT * np.abs(at_anchor)
-        gaps = np.nan_to_num(ahead - at_anchor - (at_anchor - back) / SECANT + rounding, nan=np.inf)
-        gaps[(corners == anchor).all(axis=2)] = 0
-
-        most = (np.maximum(self._log_mass(gains), UNDERFLOW) + gaps).max(axis=1)
-        ceiling = (
-            self._gain(most) if self.is_confined else np.where(self.problems.sides[problem] > 0, most, np.inf)
-        )
-        likely = gains.max(axis=1) > LIKELY if self.is_confined else self.problems.sides[problem] < 0
-        if (at := likely & (ceiling > wanted) & (gaps.max(axis=1) < -UNDERFLOW)).any():
-            rest = self._log_mass(-self.gains(problem[at], np.concatenate([anchor[at], behind[at]], axis=1)))
-            rest[np.abs(rest) > -UNDERFLOW] = np.nan
-            least = (rest[:, :1] + (rest[:, :1] - rest[:, 1:]) / SECANT - gaps[at]).min(axis=1)
-            ceiling[at] = np.fmin(ceiling[at], -self._gain(least))
-        return np.where(np.isnan(ceiling), np.inf, ceiling)
-
-    def by_order(self, problem: Rows, corners: Floats) -> Floats:
-        """A ceiling from the corners of the cell's bounding box. It errs in the width, but holds anywhere."""
-        question, ceiling = self.problems.question, np.full(len(problem), np.inf)
-        if (
-            self.order is None
-            or not (at := ((np.ptp(corners, axis=1) == 0) | (self.order != 0)).all(axis=1)).any()
-        ):
-            return ceiling
-        problem, corners, sides = problem[at], corners[at], self.problems.sides[problem[at]]
-        if question.trend:
-            ceiling[at] = self.gains(problem, self._extreme(corners, question.trend * sides))
-        elif isinstance(question, Between):
-            # The chance of passing the low end under one extreme, less that of the high end under the other.
-            both, ways = np.tile(problem, 2), np.append(sides, -sides)
-            ends = self.problems.arguments[:, problem].reshape(1, -1)
-            tails = Problems(QuickTail(question.measure), self.problems.cases[both], ways, ends)
-            eta = self._extreme(np.tile(corners, (2, 1, 1)), ways)
-            low, high = tails.values(self._losses(tails, np.arange(len(both)), eta)).reshape(2, -1)
-            ceiling[at] = sides * logit(np.clip(low - high + sides * 1e-10, 0, 1))
-            np.add.at(self.spent, problem, 1)
-        return ceiling
-
-    def telling_mass(self, gains: Floats) -> Floats:
-        """The log mass at each corner that the cell's ceiling will rest on: an event's, or its rest's."""
-        return self._log_mass(np.where(gains.max(axis=1, keepdims=True) > LIKELY, -gains, gains))
-
     def normalisers(self, problem: Rows, points: Floats) -> Floats:
         """Z at points (cell, point, parameter); NaN where it does not compare with that at a cell's first."""
         flat = self.problems.cases[problem].repeat(points.shape[1]), points.reshape(-1, points.shape[2])
@@ -126,10 +72,70 @@ class Ceilings:
             normalisers[(limits != limits[:, :1]).any(axis=2)] = np.nan
         return np.asarray(normalisers)
 
-    def _extreme(self, corners: Floats, ways: Rows) -> Floats:
-        """Parameters whose effect is above every member's for a way of 1, and below for −1."""
+    def pushed(self, problem: Rows, corners: Floats) -> Floats:
+        """The corners, with each parameter in which Z is too steep moved to its worst value in the cell."""
+        if self.order is None:
+            return corners
+        steep = self.model.is_steep(self.problems.cases[problem], corners.min(axis=1), corners.max(axis=1))
+        return np.where((steep & (self.order != 0))[:, None], self._worst(problem, corners), corners)
+
+    def corner_gains(self, problem: Rows, corners: Floats) -> Floats:
+        """Those that the cell's ceiling will rest on."""
+        return self.gains(problem, self.pushed(problem, corners))
+
+    def telling_mass(self, gains: Floats) -> Floats:
+        """For those gains, the log mass of the event or, if that is likely, of its rest."""
+        return self._log_mass(np.where(gains.max(axis=1, keepdims=True) > LIKELY, -gains, gains))
+
+    def by_convexity(
+        self, problem: Rows, corners: Floats, gains: Floats, weights: Floats, wanted: Floats
+    ) -> Floats:
+        """A ceiling that errs in the square of the cell's width. It is refined only if it passes `wanted`."""
+        return self._convex(problem, self.pushed(problem, corners), gains, weights, wanted)
+
+    def by_order(self, problem: Rows, corners: Floats) -> Floats:
+        """A ceiling from a corner of the cell's bounding box. It errs in the width, but needs no Z."""
+        ceiling = np.full(len(problem), np.inf)
+        if self.order is not None and (at := ~np.ptp(corners, axis=1)[:, self.order == 0].any(axis=1)).any():
+            ceiling[at] = self.gains(problem[at], self._worst(problem[at], corners[at])[:, 0])
+        return ceiling
+
+    def masses_above(self, problem: Rows, corners: Floats, weights: Floats) -> Floats:
+        """Values at the corners whose interpolation lies above an event's probability in the whole cell."""
+        corners = self.pushed(problem, corners)
+        gaps, _ = self._gaps(problem, corners, weights)
+        return np.exp(np.maximum(self._log_mass(self.gains(problem, corners)), UNDERFLOW) + gaps)
+
+    def _convex(
+        self, problem: Rows, corners: Floats, gains: Floats, weights: Floats, wanted: Floats
+    ) -> Floats:
+        gaps, secants = self._gaps(problem, corners, weights)
+        ceiling = self._gain((np.maximum(self._log_mass(gains), UNDERFLOW) + gaps).max(axis=1))
+        likely = gains.max(axis=1) > LIKELY
+        if not self.is_confined:  # there is no rest, and the least of a mean is bounded as a rest would be
+            likely = self.problems.sides[problem] < 0
+            ceiling[likely] = np.inf
+        if (at := likely & ~(ceiling <= wanted) & (gaps.max(axis=1) < -UNDERFLOW)).any():
+            rest = self._log_mass(-self.gains(problem[at], secants[at]))
+            rest[np.abs(rest) > -UNDERFLOW] = np.nan
+            least = (rest[:, :1] + (rest[:, :1] - rest[:, 1:]) / SECANT - gaps[at]).min(axis=1)
+            ceiling[at] = np.fmin(ceiling[at], -self._gain(least))
+        return np.where(np.isnan(ceiling), np.inf, ceiling)
+
+    def _gaps(self, problem: Rows, corners: Floats, weights: Floats) -> tuple[Floats, Floats]:
+        """How far Z at each corner is above its secant; and the anchor, followed by the secants' far ends."""
+        anchor = corners[:, :1] + weights[:, None] @ (corners - corners[:, :1])
+        secants = np.concatenate([anchor, anchor - SECANT * (corners - anchor)], axis=1)
+        normalisers = self.normalisers(problem, np.concatenate([secants, corners], axis=1))
+        middle, behind, ahead = np.split(normalisers, [1, secants.shape[1]], axis=1)
+        gaps = ahead - middle - (middle - behind - 1e-15 * np.abs(middle)) / SECANT
+        return np.where((corners == anchor).all(axis=2), 0, np.where(np.isnan(gaps), np.inf, gaps)), secants
+
+    def _worst(self, problem: Rows, corners: Floats) -> Floats:
+        """The corner (cell, 1, parameter) of the bounding box whose gain is above every member's."""
         assert self.order is not None
-        return np.where(ways[:, None] * self.order > 0, corners.max(axis=1), corners.min(axis=1))
+        rises = self.problems.question.trend * self.problems.sides[problem, None] * self.order > 0
+        return np.asarray(np.where(rises, corners.max(axis=1), corners.min(axis=1))[:, None])
 
     def _log_mass(self, gain: Floats) -> Floats:
         return np.asarray(log_expit(gain)) if self.is_confined else gain
@@ -138,8 +144,53 @@ class Ceilings:
         return log_mass - np.log(-np.expm1(np.minimum(log_mass, 0))) if self.is_confined else log_mass
 
     def _gains(self, problem: Rows, eta: Floats) -> Floats:
-        np.add.at(self.spent, problem, 1)
-        return self.problems.gains(self._losses(self.problems, problem, eta), problem)
+        np.add.at(self.spent, problem % len(self.spent), 1)
+        losses = self.problems.losses_at(self.model.at_natural, self.link, problem, eta)
+        return self.problems.gains(losses, problem)
 
-    def _losses(self, problems: Problems, problem: Rows, eta: Floats) -> Floats:
-        return problems.losses_at(self.model.at_natural, self.link, problem, eta)
+
+class IntervalCeilings(Ceilings):
+    """An interval's probability follows no order, but the tails at its two ends do."""
+
+    def __init__(self, model: Exponential, link: Link, problems: Problems, is_costly: bool) -> None:
+        super().__init__(model, link, problems, is_costly)
+        question, cases, sides, ends = problems
+        tails = Problems(
+            Tail(question.measure), np.tile(cases, 2), np.append(sides, -sides), ends.reshape(1, -1)
+        )
+        self.tails = Ceilings(model, link, tails, is_costly)
+        self.tails.spent = self.spent
+
+    def pushed(self, problem: Rows, corners: Floats) -> Floats:
+        return self.tails.pushed(problem, corners)
+
+    def corner_gains(self, problem: Rows, corners: Floats) -> Floats:
+        return self.gains(problem, corners)
+
+    def by_convexity(
+        self, problem: Rows, corners: Floats, gains: Floats, weights: Floats, wanted: Floats
+    ) -> Floats:
+        ceiling = self._convex(problem, corners, gains, weights, wanted)
+        if (at := (ceiling > wanted) & (self.pushed(problem, corners) != corners).any(axis=(1, 2))).any():
+            masses = self.tails.masses_above(*self._at_both_ends(problem[at], corners[at], weights[at]))
+            ceiling[at] = np.minimum(ceiling[at], self._of_tails(problem[at], masses))
+        return ceiling
+
+    def by_order(self, problem: Rows, corners: Floats) -> Floats:
+        return self._of_tails(
+            problem, expit(self.tails.by_order(*self._at_both_ends(problem, corners)))[:, None]
+        )
+
+    def _at_both_ends(self, problem: Rows, *others: Floats) -> tuple[Any, ...]:
+        return np.append(problem, problem + len(self.spent)), *(np.concatenate([each] * 2) for each in others)
+
+    def _of_tails(self, problem: Rows, masses: Floats) -> Floats:
+        """The two events overlap in the interval for an upper bound, and make up its rest for a lower one."""
+        total = (masses[: len(problem)] + masses[len(problem) :]).max(axis=1)
+        return np.asarray(logit(np.clip(total - (self.problems.sides[problem] > 0) + 1e-15, 0, 1)))
+
+
+def ceilings_for(model: Exponential, link: Link, problems: Problems, is_costly: bool) -> Ceilings:
+    return (IntervalCeilings if isinstance(problems.question, Between) else Ceilings)(
+        model, link, problems, is_costly
+    )

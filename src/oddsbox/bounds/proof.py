@@ -8,7 +8,7 @@ import numpy as np
 
 from ..numerics.arrays import Floats, Mask, Rows
 from ..posterior.base import Exponential
-from .ceilings import Ceilings
+from .ceilings import ceilings_for
 from .grids import Grids
 from .problems import Problems
 from .search import Search
@@ -50,7 +50,10 @@ class Proof:
     def __init__(self, search: Search, grids: Grids, problems: Problems, best: Floats) -> None:
         assert isinstance(search.model, Exponential)
         self.model, self.data, self.grids, self.problems = search.model, search.data, grids, problems
-        self.ceilings, self.best = Ceilings(search.model, grids.link, problems, search.family.is_costly), best
+        self.ceilings, self.best = (
+            ceilings_for(search.model, grids.link, problems, search.family.is_costly),
+            best,
+        )
         axes = max(len(region.points) for region in grids.regions)
         self.region, self.place = np.full(len(best), -1), np.zeros((len(best), axes))
         self._is_high = np.array(list(itertools.product((False, True), repeat=axes)))
@@ -83,23 +86,22 @@ class Proof:
     def _bounded(self, cells: Cells, target: Target) -> tuple[Cells, Mask]:
         """The cells with their ceilings, and the axes across which to cut those that are still too high."""
         ceilings, problem, places = self.ceilings, cells.problem, self._corners(cells)
-        members = self._natural(cells, places)
-        corners = ceilings.pushed(problem, members)
-        gains = ceilings.gains(problem, corners)
+        corners = self._natural(cells, places)
+        gains = ceilings.corner_gains(problem, corners)
         top = np.arange(len(problem)), gains.argmax(axis=1)
-        self._meet(cells, places[top], ceilings.gains(problem, members[top]))
+        self._meet(cells, places[top], ceilings.gains(problem, corners[top]))
         wanted = target(self.best)[problem]
 
         # From here on, each cell's corners are counted from its top one.
         from_top = top[0][:, None], top[1][:, None] ^ np.arange(len(self._is_high))
-        corners, members, gains = corners[from_top], members[from_top], gains[from_top]
-        bends = self._bends(problem, corners)
-        anchor = self._anchor(corners, gains, bends[:, 0])
-        ceiling = np.minimum(cells.ceiling, ceilings.by_convexity(problem, corners, gains, anchor, wanted))
-        pushes = np.abs(np.diff((members - corners)[:, self._edges], axis=3)).sum(axis=(3, 4))
+        corners, gains = corners[from_top], gains[from_top]
+        bends = self._bends(problem, pushed := ceilings.pushed(problem, corners))
+        weights = self._anchor(gains, bends[:, 0])
+        ceiling = np.minimum(cells.ceiling, ceilings.by_convexity(problem, corners, gains, weights, wanted))
+        pushes = np.abs(np.diff((corners - pushed)[:, self._edges], axis=3)).sum(axis=(3, 4))
         errors = (bends + pushes).max(axis=1)
         if (rough := (ceiling > wanted) & ~((errors.max(axis=1) < 0.02) & (errors.max(axis=1) > 1e-7))).any():
-            ceiling[rough] = np.minimum(ceiling[rough], ceilings.by_order(problem[rough], members[rough]))
+            ceiling[rough] = np.minimum(ceiling[rough], ceilings.by_order(problem[rough], corners[rough]))
 
         # A round has a fixed cost, so a few cells are cut across several axes at once.
         worst = errors.max(axis=1, keepdims=True, where=np.isfinite(errors), initial=0)
@@ -114,12 +116,11 @@ class Proof:
         along = self.ceilings.normalisers(problem.repeat(len(edges) // len(problem)), edges)
         return np.asarray(np.abs(along @ [1, -2, 1]).reshape(first.shape[:3]))
 
-    def _anchor(self, corners: Floats, gains: Floats, bends: Floats) -> Floats:
-        """A point at which both ends of each edge have about one ceiling. On a steep slope it is the top."""
+    def _anchor(self, gains: Floats, bends: Floats) -> Floats:
+        """Weights that give both ends of each edge about one ceiling. On a steep slope the top has all."""
         falls = -np.diff(self.ceilings.telling_mass(gains)[:, self._edges[0]])[:, :, 0]
         shares = np.clip(np.nan_to_num(0.5 - np.abs(falls) / (4 * bends)), 0, 0.5)[:, None]
-        weights = np.where(self._is_high, shares, 1 - shares).prod(axis=2)
-        return np.asarray(corners[:, :1] + weights[:, None] @ (corners - corners[:, :1]))
+        return np.asarray(np.where(self._is_high, shares, 1 - shares).prod(axis=2))
 
     def _meet(self, cells: Cells, places: Floats, gains: Floats) -> None:
         order = np.flatnonzero(gains > self.best[cells.problem] + 1e-9)
