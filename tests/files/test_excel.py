@@ -1,3 +1,4 @@
+import zipfile
 from datetime import datetime
 
 import pytest
@@ -84,5 +85,17 @@ def test_a_stray_cell_far_away(save):
     path = save({"junk": [["x"]], "s": TRIALS}, change=lambda book: book["junk"].cell(1_048_576, 201, 1))
     with pytest.warns(UserWarning, match="passed over"):
         assert counts(path) == [[7, 43, 2, 58]]
-    with pytest.raises(ValueError, match="reaches row 1,048,576 and column GS"):
+    with pytest.raises(ValueError, match="reaches row 1,048,576 and column 201"):
         read_tables(path, sheet="junk")
+
+
+def test_a_stray_cell_in_an_open_document(tmp_path):
+    with zipfile.ZipFile(tmp_path / "data", "w") as book:
+        book.writestr(
+            "content.xml",
+            '<table:table-row table:number-rows-repeated="1000000"><table:table-cell/></table:table-row>'
+            '<table:table-row><table:table-cell table:number-columns-repeated="200"/>'
+            '<table:table-cell office:value-type="float" office:value="1"/></table:table-row>',
+        )
+    with pytest.raises(ValueError, match="row 1,000,001 and column 201"):
+        read_tables(tmp_path / "data")

@@ -99,10 +99,9 @@ def read_rows(frame: pd.DataFrame, layout: Layout) -> Counted:
 
 def _totals(frame: pd.DataFrame, counts: Floats) -> Mask:
     """Return the rows that both call themselves a total and are one: of all others, or of a block."""
-    called = np.zeros(len(frame), dtype=bool)
-    for _, column in frame.items():
-        if column.dtype.kind == "O":
-            called |= column.isin(TOTAL_LABELS).to_numpy(dtype=bool)
+    labels = frame.select_dtypes(exclude="number").to_numpy(dtype=object)
+    found = pd.Series(labels.ravel(), dtype=object).isin(TOTAL_LABELS).to_numpy()
+    called: Mask = np.logical_or.reduce(found.reshape(labels.shape), axis=1)
     if called.any():
         parts = np.where(called[:, None], 0, np.nan_to_num(counts))
         running, places = parts.cumsum(axis=0), np.flatnonzero(called)

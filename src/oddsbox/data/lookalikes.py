@@ -75,6 +75,8 @@ def refuse_repeated_subjects(
         repeats = []
         for name, column in frame.items():
             if pattern.fullmatch(plain_name(name)) and name not in names.values():
+                if column.is_unique:
+                    return
                 subjects = Levels.of(column)
                 rows = pd.DataFrame({"subject": subjects.codes, "layer": layer, "side": side})
                 rows = rows[(side < NO_GROUP) & ~subjects.blank()]

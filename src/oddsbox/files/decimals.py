@@ -65,10 +65,10 @@ def parse_counts(cells: pd.DataFrame, decimal: str | None, has_commas: bool) -> 
                 values[text] = f"{text} (mistyped?)"
             else:
                 values[text] = known[0] if len(each) == 1 else "/".join(map(_spelt, known))
-    return pd.DataFrame({name: _narrow(each_cell(cells[name], lambda c: values.get(c, c))) for name in cells})
+    return pd.DataFrame({name: _narrow(_each(cells[name], lambda c: values.get(c, c))) for name in cells})
 
 
-def each_cell(column: Column, convert: Callable[[Any], object]) -> Column:
+def _each(column: Column, convert: Callable[[Any], object]) -> Column:
     # Series.map would infer a dtype, and differently in different versions of pandas.
     return pd.Series(list(map(convert, column.tolist())), index=column.index, dtype=object)
 

@@ -5,14 +5,15 @@ import re
 import warnings
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import reduce
+from functools import cache, reduce
 from posixpath import join
 from typing import Any
 from xml.etree import ElementTree
 
+import numpy as np
 from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
 from .sheets import MOST_CELLS, Sheet
@@ -29,6 +30,7 @@ _FILLED = re.compile(_CELL + rb"<(?!/)")
 _FORMULA = re.compile(
     _CELL + rb"<(?:\w+:)?f\b[^<>]*+>(?:[^<]*+</[\w:]+>)?\s*+(?:<(?:\w+:)?v\b[^<>]*+>([^<]*+))?"
 )
+_OPEN_TAG = re.compile(rb"<table:(?:covered-)?table-(row|cell)(?=[ />])([^<>]*)")
 _HIDDEN_ROW = re.compile(rb'<(?:\w+:)?row [^<>]*?hidden="(?:1|true)"')
 
 
@@ -44,6 +46,7 @@ class Workbook:
             self._parts = _Parts.of(data)
             self._book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         sheets = [each for each in self._book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
+        self._hidden_rows: dict[str, int] = {}
         self.names = [each.name for each in sheets]
         self.visible = [each.name for each in sheets if each.visible == SheetVisibleEnum.Visible]
 
@@ -51,11 +54,12 @@ class Workbook:
         """Return a sheet, with each merged cell repeated down the rows that it covers."""
         with _readable():
             xml = self._parts.xml(name)
-            _check_size(name, xml)
+            _check_size(f"the sheet {name!r}", _xlsx_cells(xml))
             # The OpenDocument reader knows nothing of merged cells.
             sheet = self._book.get_sheet_by_name(name, load_merged_cells=not self._parts.is_open_document)
             merged = [] if self._parts.is_open_document else sheet.merged_cell_ranges
             rows: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+        self._hidden_rows[name] = len(_HIDDEN_ROW.findall(xml))
         for row in rows:
             if CellError in map(type, row):
                 row[:] = (cell.value if isinstance(cell, CellError) else cell for cell in row)
@@ -70,7 +74,7 @@ class Workbook:
         return Sheet(rows)
 
     def warn_of_hidden_rows(self, name: str) -> None:
-        if hidden := len(_HIDDEN_ROW.findall(self._parts.xml(name))):
+        if hidden := self._hidden_rows[name]:
             warnings.warn(
                 f"the sheet {name!r} hides {hidden:,} of its rows, which were read like the others: delete "
                 "them if they are not data",
@@ -96,8 +100,12 @@ class _Parts:
             raise ValueError(
                 f"the workbook unpacks to more than {MOST_UNPACKED_BYTES:,} bytes: save the data as CSV"
             )
+        if "content.xml" in archive.namelist():  # calamine loads all its sheets on opening it
+            for table in archive.read("content.xml").split(b"</table:table>"):
+                _check_size("a sheet", _open_document_cells(table))
+            return cls(None, {}, is_open_document=True)
         if "xl/workbook.xml" not in archive.namelist():
-            return cls(None, {}, is_open_document="content.xml" in archive.namelist())
+            return cls(None, {})
         book = ElementTree.fromstring(archive.read("xl/workbook.xml"))
         links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
         targets = {each.get("Id"): join("/xl", each.get("Target", ""))[1:] for each in links}
@@ -129,25 +137,39 @@ def _readable() -> Iterator[None]:
         raise ValueError(f"the file is not a readable workbook ({error}): save it as xlsx or CSV") from error
 
 
-def _check_size(name: str, xml: bytes) -> None:
-    filled, height, seen = 0, 0, {b"A"}
-    for cell in _FILLED.finditer(xml):
-        filled, height = filled + 1, max(height, int(cell[2]))
-        seen.add(cell[1])
-    last = max(seen, key=_column)
-    area = height * _column(last)
-    if area > MOST_CELLS:
+def _xlsx_cells(xml: bytes) -> Iterator[tuple[int, int]]:
+    return ((int(cell[2]), _column(cell[1])) for cell in _FILLED.finditer(xml))
+
+
+def _open_document_cells(xml: bytes) -> Iterator[tuple[int, int]]:
+    row = column = 0
+    for tag, attributes in _OPEN_TAG.findall(xml):
+        repeats = int(found[1]) if (found := re.search(rb'-repeated="(\d+)"', attributes)) else 1
+        if tag == b"row":
+            row, column = row + repeats, 0
+            continue
+        column += repeats
+        if b"value-type" in attributes:
+            yield row, column
+
+
+def _check_size(what: str, cells: Iterable[tuple[int, int]]) -> None:
+    """Refuse a sheet by the row and column of each cell that is filled."""
+    places = np.fromiter(cells, np.dtype((float, 2)))
+    height, width = map(int, places.max(axis=0, initial=0))
+    if height * width > MOST_CELLS:
         limit = f"the limit is {MOST_CELLS:,}"
-    elif area > max(MOST_SPARSE_CELLS, filled / _LEAST_FULL):
+    elif height * width > max(MOST_SPARSE_CELLS, len(places) / _LEAST_FULL):
         limit = f"so empty a sheet may span {MOST_SPARSE_CELLS:,}"
     else:
         return
     raise OversizeError(
-        f"the sheet {name!r} reaches row {height:,} and column {last.decode()}, which is {area:,} cells, and "
+        f"{what} reaches row {height:,} and column {width:,}, which is {height * width:,} cells, and "
         f"{limit}: delete any stray cell far from the data, or save the data as CSV"
     )
 
 
+@cache
 def _column(letters: bytes) -> int:
     return reduce(lambda number, letter: 26 * number + letter - ord("A") + 1, letters, 0)
 

@@ -1,11 +1,12 @@
 """Tables from a file or a frame: a row a table, a row an arm, a row a patient, or a row a cell."""
 
 import warnings
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
 from dataclasses import MISSING, fields, replace
 from functools import partial
 from typing import Any, TypeVar
 
+import numpy as np
 import pandas as pd
 
 from ..data.arms import ArmColumns, pair_arms
@@ -16,10 +17,9 @@ from ..data.records import Coding, several, stratify, tabulate
 from ..data.table import Table
 from ..data.typed import halves, is_missing, readings
 from .datasets import Dataset
-from .decimals import each_cell, parse_counts
+from .decimals import parse_counts
 from .excel import UNCALCULATED
 from .header import Needs, Search
-from .sheets import Sheet
 from .sources import load
 
 Options = TypeVar("Options", ArmColumns, Coding)
@@ -72,7 +72,7 @@ def read_tables(
 
     source = _Source(path, sheet, encoding, needs)
     counts = {name for layout in layouts(source.frame, columns) for name in layout.names}
-    frame = source.parsed(counts, decimal)
+    frame = source.shown(counts, decimal)
     return frame.set_axis(distinct(list(frame.columns)), axis=1), find_columns(frame, columns)
 
 
@@ -118,27 +118,33 @@ class _Source:
         self, path: object, sheet: str | None, encoding: str | None, needs: Callable[[list[str]], Needs]
     ) -> None:
         search = Search(needs)
-        self.found = load(path, sheet, encoding, search.rating)
-        self.frame = self.found.frame if isinstance(self.found, Dataset) else search.frame(self.found)
-        self.labels = self.found.labels if isinstance(self.found, Dataset) else {}
+        found = load(path, sheet, encoding, search.rating)
+        self.frame = found.frame if isinstance(found, Dataset) else search.frame(found)
+        self.labels = found.labels if isinstance(found, Dataset) else {}
+        self.is_typed = isinstance(found, Dataset)
+        self.has_commas = isinstance(found, Dataset) or found.delimiter == ","
 
     def parsed(self, counts: Iterable[Hashable], decimal: str | None) -> pd.DataFrame:
-        """Return the frame with these columns as numbers, and the others by their labels."""
+        """Return the frame with these columns as numbers, and the others' codes by their labels."""
         frame, counts = self.frame, set(counts)
         typed = [name for name in frame if name in counts and frame[name].dtype.kind == "O"]
         refuse_uncalculated(frame[typed])
-        numbers = parse_counts(frame[typed], decimal, getattr(self.found, "delimiter", ",") == ",")
-        if isinstance(self.found, Sheet):
-            cells = [
-                numbers[name] if name in typed else each_cell(column, as_label)
-                for name, column in frame.items()
-            ]
-            return pd.DataFrame(dict(enumerate(cells))).set_axis(frame.columns, axis=1)
-        for name in typed:
-            frame[name] = numbers[name]
+        for name, numbers in parse_counts(frame[typed], decimal, self.has_commas).items():
+            frame[name] = numbers
         for name in self.labels.keys() - counts:
             frame[name] = [self.labels[name].get(code, code) for code in frame[name]]
         return frame
+
+    def shown(self, counts: Collection[Hashable], decimal: str | None) -> pd.DataFrame:
+        """Return the `parsed` frame with a sheet's other cells as text, so that a CSV of it reads alike."""
+        frame = self.parsed(counts, decimal)
+        if self.is_typed:
+            return frame
+        cells = np.frompyfunc(as_label, 1, 1)(frame.drop(columns=list(counts)).to_numpy(dtype=object))
+        is_count = frame.columns.isin(counts)
+        parts = [pd.DataFrame(cells, frame.index, dtype=object), frame.loc[:, is_count]]
+        order = np.argsort(np.argsort(is_count, kind="stable"))
+        return pd.concat(parts, axis=1).iloc[:, order].set_axis(frame.columns, axis=1)
 
     def label(self, column: Hashable, named: Any) -> Any:
         """Return the label of a value that was named by its code."""
@@ -176,7 +182,7 @@ def _read_arms(
     *_, group, events, total = names = [column_named(source.frame, name) for name in arms.columns()]
     refuse_uncalculated(source.frame[names])
     named = {role: source.label(group, getattr(arms, role)) for role in ("reference", "compare")}
-    frame, groups = pair_arms(source.parsed([events, total], decimal), replace(arms, **named))
+    frame, groups = pair_arms(source.shown([events, total], decimal), replace(arms, **named))
     return frame, Layout(TOTALS, TOTALS, groups)
 
 

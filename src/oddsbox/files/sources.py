@@ -47,6 +47,8 @@ def load(source: object, sheet: str | None, encoding: str | None, rating: Rating
 
 
 def _contents(path: str | os.PathLike[str]) -> bytes:
+    if path == "-" and sys.stdin is None:
+        raise ValueError("standard input is closed: give the path of a file")
     try:
         data = sys.stdin.buffer.read() if path == "-" else Path(path).read_bytes()
     except OSError as error:
