@@ -72,3 +72,8 @@ def test_an_index_of_labels_is_written():
 def test_an_unknown_format(tmp_path):
     with pytest.raises(ValueError, match="csv, json, xlsx, parquet"):
         write_frame(FRAME, tmp_path / "out.doc")
+
+
+def test_a_label_that_looks_like_rich_text(tmp_path):
+    write_frame(pd.DataFrame({"study": ["<r>a & b</r>"]}), tmp_path / "out.xlsx")
+    assert openpyxl.load_workbook(tmp_path / "out.xlsx").active["A2"].value == "<r>a & b</r>"
