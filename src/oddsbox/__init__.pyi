@@ -4,6 +4,7 @@ from .analysis.tipping import TippingPoint as TippingPoint
 from .analysis.tipping import tipping_point as tipping_point
 from .api.results import Analysis as Analysis
 from .api.results import PBox as PBox
+from .api.screens import screen as screen
 from .api.tables import analyze as analyze
 from .bounds.answer import Bounds as Bounds
 from .data.table import Table as Table

@@ -110,3 +110,10 @@ def test_it_fails_only_if_no_row_is_answered(oddsbox):
 def test_bad_input(oddsbox, options, message):
     assert message in oddsbox(f"batch trials.csv {options}").refusal()
     assert Path("trials.csv").read_text() == TRIALS
+
+
+def test_context_and_rank(oddsbox, tmp_path):
+    (tmp_path / "in.csv").write_text("name,a,b,c,d\nweak,5,5,5,5\nstrong,54,68,14,51\n")
+    strong, weak = oddsbox("batch in.csv --context --rank --format json").json()
+    assert (strong["name"], strong["rank"], weak["tipping_point"]) == ("strong", 1, 0)
+    assert strong["sample_estimate"] == pytest.approx(54 * 51 / (68 * 14))

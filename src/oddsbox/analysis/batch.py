@@ -64,14 +64,10 @@ def analyze_many(
     frame = as_frame(frame)
     priors, criterion = as_priors(priors), Criterion.of(measure, level, threshold)
     layout = find_columns(frame, columns)
-    if taken := [name for name in ADDED_COLUMNS if name in frame.columns]:
-        raise ValueError(
-            f"The data already have columns named {', '.join(taken)}, which the results would overwrite. "
-            "Rename or remove them."
-        )
+    check_unused(frame, ADDED_COLUMNS)
     counts, problems = read_counts(frame, layout)
     valid = np.flatnonzero(pd.isna(problems))
-    tables, which = _distinct(counts[valid])
+    tables, which = distinct_tables(counts[valid])
     bounds, reasons = bound_tables(priors, criterion, tables, n_jobs=n_jobs, progress=progress)
     failures = np.full(len(tables), None)
     failures[list(reasons)] = list(reasons.values())
@@ -83,7 +79,15 @@ def analyze_many(
     return frame.assign(**dict(zip(ADDED_COLUMNS, [*values.T, verdicts, eventless, problems], strict=True)))
 
 
-def _distinct(counts: Floats) -> tuple[Floats, Rows]:
+def check_unused(frame: pd.DataFrame, added: tuple[str, ...]) -> None:
+    if taken := [name for name in added if name in frame.columns]:
+        raise ValueError(
+            f"The data already have columns named {', '.join(taken)}, which the results would overwrite. "
+            "Rename or remove them."
+        )
+
+
+def distinct_tables(counts: Floats) -> tuple[Floats, Rows]:
     """The distinct tables, and each row's place among them. Hashing keeps the cost linear."""
     which = pd.DataFrame(counts).groupby([0, 1, 2, 3], sort=False).ngroup().to_numpy()
     tables = np.empty((which.max(initial=-1) + 1, 4))

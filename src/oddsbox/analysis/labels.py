@@ -7,6 +7,7 @@ import pandas as pd
 
 from ..data.columns import Layout
 from .batch import ADDED_COLUMNS
+from .screening import CONTEXT
 
 _NAMES_WITHIN = 200  # columns
 _NAME = re.compile(r"^(study|studlab|trial|author|name|label)", re.IGNORECASE)
@@ -34,7 +35,8 @@ def row_labels(frame: pd.DataFrame, layout: Layout) -> list[str]:
 
 def label_columns(frame: pd.DataFrame, layout: Layout) -> pd.DataFrame:
     """The column or two that best tell the rows apart, as text: a name and a year, where there are such."""
-    others = frame.drop(columns=[*layout.names, *ADDED_COLUMNS], errors="ignore").iloc[:, :_NAMES_WITHIN]
+    added = [*ADDED_COLUMNS, *CONTEXT, "rank"]
+    others = frame.drop(columns=[*layout.names, *added], errors="ignore").iloc[:, :_NAMES_WITHIN]
     others = others.loc[:, [each.dtype.kind != "f" or _is_whole(each) for _, each in others.items()]]
     others = others.convert_dtypes().astype("string").fillna("")
     heads, columns = list(map(str, others.columns)), [column for _, column in others.items()]

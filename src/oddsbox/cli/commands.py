@@ -83,6 +83,10 @@ def batch(
         ),
     ] = None,
     overwrite: Overwrite = False,
+    context: Annotated[
+        bool, typer.Option("--context", help="Add the sample estimate, expected events and tipping point.")
+    ] = False,
+    rank: Annotated[bool, typer.Option("--rank", help="Put the strongest rows first.")] = False,
     question: Question,
     priors: PriorOptions,
     columns: Columns,
@@ -97,13 +101,16 @@ def batch(
     Examples:
       oddsbox batch trials.csv --measure rr --out report
       oddsbox batch trials.xlsx --sheet Death --out bounds.xlsx
+      oddsbox batch reports.csv --context --rank --out screen.xlsx
       oddsbox batch trials.csv --prior beta --alpha 0.5:1 --beta 0.5:1 --format csv
       oddsbox batch trials.csv --events1 x1 --total1 n1 --events2 x2 --total2 n2
     """
     from . import many_tables
 
     chosen = priors.chosen()
-    many_tables.answer(file, columns, reading, chosen, question, format, out, workers, overwrite)
+    many_tables.answer(
+        file, columns, reading, chosen, question, format, out, workers, overwrite, context, rank
+    )
 
 
 def run(

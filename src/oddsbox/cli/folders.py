@@ -19,7 +19,7 @@ def check_folder(
     """Fail now, not after the work, if a report's files cannot be written, or would replace the user's."""
     if out is None:
         return
-    from ..files import folder
+    from ..files import folder, names_a_table
 
     if names_a_table(out):
         raise ValueError(
@@ -27,12 +27,6 @@ def check_folder(
             "redirect the output."
         )
     folder.check_folder(out, names, inputs, overwrite=overwrite)
-
-
-def names_a_table(out: Path) -> bool:
-    from ..files import FORMATS
-
-    return out.suffix[1:].lower() in FORMATS and not out.is_dir()
 
 
 def announce(written: list[Path], out: Path) -> None:

@@ -5,13 +5,13 @@ from pathlib import Path
 
 import pandas as pd
 
-from ..analysis.batch import analyze_many
 from ..analysis.criterion import Criterion
-from ..files import format_of, frame_to_bytes, frame_to_text, write_frame
+from ..analysis.screening import screen
+from ..files import format_of, frame_to_text, names_a_table
 from ..files.folder import check_results_file
 from ..priors.base import PriorSet
-from ..report.many_tables import BatchDocument
-from .folders import announce, check_folder, names_a_table
+from ..report.screens import ScreenDocument
+from .folders import announce, check_folder
 from .options import Question, Workers
 from .reading import Columns, Reading, tables_in
 from .terminal import progress_bar, say, send, show
@@ -31,22 +31,21 @@ def answer(
     out: Path | None,
     workers: Workers,
     overwrite: bool,
+    context: bool,
+    rank: bool,
 ) -> None:
     criterion = Criterion.of(question.measure, question.level, question.checked_threshold())
     frame, layout, options = tables_in(path, columns, reading)
     file, folder = _destinations(path, format, out, overwrite)
     with working(workers) as n_jobs, progress_bar() as progress:
-        results = analyze_many(
-            frame, priors, **vars(question), columns=layout.columns, n_jobs=n_jobs, progress=progress
-        )
+        results = screen(frame, layout, priors, criterion, context, rank, n_jobs, progress)
     _report_problems(results["problem"])
 
+    written = format if format in BINARY else "csv"
+    document = ScreenDocument(results, layout, priors, criterion, path, options, written, context, rank)
     if file is not None:
-        write_frame(results, file)
+        document.write_file(file, overwrite=overwrite)
         say(f"Wrote {file}")
-    document = BatchDocument(
-        results, layout, priors, criterion, path, options, format if format in BINARY else "csv"
-    )
     if folder is not None:
         announce(document.write(folder, [path], overwrite=overwrite), folder)
 
@@ -54,7 +53,7 @@ def answer(
         show(document.text())
     else:
         say(f"Verdicts: {document.in_a_line()}.")
-        send(frame_to_bytes(results, format) if format in BINARY else frame_to_text(results, format))
+        send(document.as_bytes(results, format) if format in BINARY else frame_to_text(results, format))
 
 
 def _destinations(
@@ -71,7 +70,7 @@ def _destinations(
         if out is None and sys.stdout.isatty():
             raise ValueError(f"A terminal cannot show {format}: give --out results.{format} instead.")
     results = f"results.{format if format in BINARY else 'csv'}"
-    check_folder(out, [*BatchDocument.FILES, results], [source], overwrite)
+    check_folder(out, [*ScreenDocument.FILES, results], [source], overwrite)
     return None, out
 
 

@@ -3,7 +3,7 @@
 from .atomic import atomic_path, check_writable, write_text
 from .crosstabs import read_crosstab
 from .read import read_records, read_strata, read_tables
-from .write import FORMATS, format_of, frame_to_bytes, frame_to_text, write_frame
+from .write import FORMATS, format_of, frame_to_bytes, frame_to_text, names_a_table, write_frame
 
 __all__ = [
     "FORMATS",
@@ -12,6 +12,7 @@ __all__ = [
     "format_of",
     "frame_to_bytes",
     "frame_to_text",
+    "names_a_table",
     "read_crosstab",
     "read_records",
     "read_strata",

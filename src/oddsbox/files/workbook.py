@@ -13,7 +13,8 @@ Value = str | float | None
 Sheet = Mapping[str, list[Value]]  # its columns, by their heads
 
 _ROWS, _COLUMNS, _CELL_CHARACTERS = 1_048_575, 16_384, 32_767
-_WIDEST, _SAMPLED = 50, 2000
+_WIDEST, _PROSE, _SAMPLED = 50, 100, 2000
+_HEAD: dict[str, object] = {"bold": True, "bg_color": "#d3e3f1", "bottom": 1}
 # Three or four digits at any size. The cell keeps them all.
 _SIZES, _PATTERNS = (
     (1e-300, 1e-3, 0.1, 10, 1e3, 1e9),
@@ -44,36 +45,43 @@ def workbook(sheets: Mapping[str, Sheet], rounded: Collection[str] = ()) -> byte
 
 
 def _fill(book: Any, page: Any, sheet: Sheet, rounded: Collection[str]) -> None:
-    head = book.add_format({"bold": True, "bg_color": "#d3e3f1", "bottom": 1})
-    prose, right = book.add_format({"text_wrap": True, "valign": "top"}), book.add_format({"align": "right"})
+    text = book.add_format({"align": "left", "indent": 1, "valign": "top"})
+    prose = book.add_format({"align": "left", "indent": 1, "valign": "top", "text_wrap": True})
+    right = book.add_format({"align": "right"})
     patterns = [book.add_format({"num_format": each}) for each in _PATTERNS]
-    is_rounded, rows = [name in rounded for name in sheet], len(next(iter(sheet.values()), []))
-    longest = [
-        max((len(str(x)) for x in cells[:_SAMPLED] if x is not None), default=0) for cells in sheet.values()
-    ]
+    is_rounded, samples = [name in rounded for name in sheet], [cells[:_SAMPLED] for cells in sheet.values()]
+    longest = [max((len(str(x)) for x in cells if x is not None), default=0) for cells in samples]
     # A sheet of two columns with long text is for reading down, and any other for filtering.
-    is_prose = len(sheet) == 2 and max(longest) > _WIDEST
+    is_prose = len(sheet) == 2 and longest[1] > _PROSE
     for column, name in enumerate(sheet):
-        width = 9 if is_rounded[column] else min(longest[column], 2 * _WIDEST if is_prose else _WIDEST)
-        page.set_column(column, column, max(width, len(name) + 2) + 2, prose if is_prose else None)
-        page.write_string(0, column, name, head)
+        width = 9 if is_rounded[column] else min(longest[column], _PROSE if is_prose else _WIDEST)
+        page.set_column(column, column, max(width, len(name) + 3) + 3)
+        has_numbers = any(isinstance(cell, int | float) for cell in samples[column])
+        side = (
+            {"align": "right", "indent": 2} if has_numbers else {"align": "left", "indent": 1}
+        )  # clear of the filter's arrow
+        page.write_string(0, column, name, book.add_format(_HEAD | side))
     page.freeze_panes(1, 0)
     page.repeat_rows(0)
     page.set_landscape()
     page.fit_to_pages(1, 0)
     if sheet and not is_prose:
-        page.autofilter(0, 0, rows, len(sheet) - 1)
+        page.autofilter(0, 0, max(map(len, sheet.values())), len(sheet) - 1)
     # Typed calls, because write() would turn some strings into formulas or links.
     for row, cells in enumerate(zip(*sheet.values(), strict=True), 1):
+        if is_prose:
+            lines = sum(1 + len(line) // (_PROSE - 5) for line in str(cells[1]).split("\n"))
+            page.set_row(row, min(15 * lines + 2, 409))
         for column, cell in enumerate(cells):
-            if isinstance(cell, str):
-                if cell:
-                    page.write_string(row, column, cell, right if is_rounded[column] else None)
-            elif isinstance(cell, bool):
+            if isinstance(cell, bool):
                 page.write_boolean(row, column, cell)
-            elif cell is not None:
+            elif isinstance(cell, int | float):
                 pattern = patterns[bisect(_SIZES, abs(cell))] if is_rounded[column] else None
                 page.write_number(row, column, cell, pattern)
+            elif cell:
+                page.write_string(
+                    row, column, cell, prose if is_prose else right if is_rounded[column] else text
+                )
 
 
 def _check_fits(sheet: Sheet) -> None:

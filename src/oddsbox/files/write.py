@@ -79,6 +79,11 @@ def format_of(path: str | Path, format: str | None = None) -> str:
     return format
 
 
+def names_a_table(path: Path) -> bool:
+    """Whether a place to write is one file in one of the formats, and not a folder."""
+    return path.suffix[1:].lower() in FORMATS and not path.is_dir()
+
+
 def _csv(frame: pd.DataFrame) -> str:
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")

@@ -105,15 +105,21 @@ class Document(ABC):
         self, folder: str | Path, inputs: Sequence[str | Path] = (), *, overwrite: bool = False
     ) -> list[Path]:
         """Write the tables, the figures and, last, `report.html`, but never over one of the `inputs`."""
-        from ..files import format_of, frame_to_bytes
+        from ..files import format_of
         from ..files.folder import check_folder, write_folder
         from .page import page
 
         check_folder(Path(folder), self.FILES, inputs, overwrite=overwrite)
-        files = {name: frame_to_bytes(frame, format_of(name)) for name, frame in self.tables().items()}
+        files = {name: self.as_bytes(frame, format_of(name)) for name, frame in self.tables().items()}
         files |= self._drawn(_FIGURES)
         files["report.html"] = page(self.title, self.subtitle(), self.sections, files).encode()
         return write_folder(Path(folder), files, inputs, overwrite=overwrite)
+
+    def as_bytes(self, frame: "pd.DataFrame", format: str) -> bytes:
+        """The file of one of its `tables`."""
+        from ..files import frame_to_bytes
+
+        return frame_to_bytes(frame, format)
 
     def _drawn(self, formats: Sequence[str]) -> dict[str, bytes]:
         from ..plots.saving import Drawing

@@ -18,9 +18,9 @@ from ..bounds.envelope import Envelope
 from ..bounds.problems import Problems
 from ..data.columns import Layout
 from ..data.counts import read_counts
+from ..numerics.arrays import Rows
 from ..posterior.measures import Measure
 from ..priors.base import PriorSet
-from ..priors.union import Priors, as_priors
 from ..rounding import percent
 from ..text import capital
 from . import methods, numbers
@@ -95,7 +95,7 @@ class BatchDocument(Document):
             yield Text(_RARE_EVENTS, "note")
 
     def brief(self) -> list[Block]:
-        places, which = screening.selection(self.results, self.criterion, *ON_A_TERMINAL)
+        places, which = self.selection(*ON_A_TERMINAL)
         is_cut = len(places) < int(self.tally["rows"].drop(PROBLEM).sum())
         said = [Text(f"{which}. For all rows, give --format csv or --out.")] * is_cut
         return [*super().brief(), *said, *self._listing(places, which, _LABEL_WIDTH)]
@@ -104,7 +104,7 @@ class BatchDocument(Document):
         from .. import plots
 
         criterion = self.criterion
-        places, which = screening.selection(self.results, criterion, *ON_A_PAGE)
+        places, which = self.selection(*ON_A_PAGE)
         options: dict[str, Any] = vars(criterion) | {"measure": criterion.measure.name}
         options |= {"labels": [self._labels[place] for place in places], "columns": self.layout.columns}
         caption = f"{which}. Each is analysed by itself; nothing is pooled."
@@ -138,13 +138,23 @@ class BatchDocument(Document):
 
     def code(self) -> str:
         options = "".join(f", {option}={value!r}" for option, value in self.reading.items())
-        asked = f"{self.criterion.measure.name!r}, {self.criterion.level!r}, {self.criterion.threshold!r}"
         return (
             "import oddsbox as ob\nfrom oddsbox.files import read_tables\n\n"
             f"columns = {self.layout.columns!r}\n"
             f"frame, _ = read_tables({self.name or 'tables.csv'!r}, columns{options})\n"
-            f"priors = {methods.call(self.priors)}\nob.analyze_many(frame, priors, {asked}, columns)"
+            f"priors = {methods.call(self.priors)}\n{self.call()}"
         )
+
+    def call(self) -> str:
+        asked = f"{self.criterion.measure.name!r}, {self.criterion.level!r}, {self.criterion.threshold!r}"
+        return f"ob.analyze_many(frame, priors, {asked}, columns)"
+
+    def selection(self, all_up_to: int, most: int) -> tuple[Rows, str]:
+        return screening.selection(self.results, self.criterion, all_up_to, most)
+
+    def further(self, shown: pd.DataFrame) -> list[tuple[str, ...]]:
+        """More columns of numbers for the listing, each under its heading."""
+        return []
 
     def tables(self) -> dict[str, pd.DataFrame]:
         return {
@@ -178,6 +188,7 @@ class BatchDocument(Document):
             ("group 2", *map("{:.12g}/{:.12g}".format, c, c + d)),
             (f"median {symbol}", *map(between, shown["median_lower"], shown["median_upper"])),
             (interval, *map(ends, shown["interval_lower"], shown["interval_upper"])),
+            *(further := self.further(shown)),
             ("verdict", *shown["verdict"]),
         ]
         if shown["without_events"].notna().any():
@@ -185,7 +196,11 @@ class BatchDocument(Document):
         (headings, *rows), first = zip(*columns, strict=True), 1 + labels.shape[1]
         note = screening.unbounded_note(shown, self.criterion.measure)
         yield Grid(
-            f"{which}, with events/total in each group.", headings, rows, range(first, first + 4), note
+            f"{which}, with events/total in each group.",
+            headings,
+            rows,
+            range(first, first + 4 + len(further)),
+            note,
         )
 
     def _problems(self) -> Iterator[Block]:
@@ -214,29 +229,3 @@ def conclusion(every: str, criterion: Criterion, tally: "pd.Series[int]") -> str
 
 def _tables(count: int) -> str:
     return f"{count:,} table{'' if count == 1 else 's'}"
-
-
-def write_batch(
-    results: pd.DataFrame,
-    folder: str | Path,
-    *,
-    layout: Layout,
-    priors: Priors = None,
-    measure: str = "or",
-    level: float = 0.95,
-    threshold: float | None = None,
-    source: str | Path | None = None,
-    reading: Mapping[str, str] | None = None,
-    format: str = "csv",
-    overwrite: bool = False,
-) -> list[Path]:
-    """Write the report of a batch, with its tables as CSV and its forest plot as PNG, SVG and PDF.
-
-    `results` is the frame that `analyze_many` gave for these `priors`, `measure`, `level` and `threshold`,
-    and `layout` is from `read_tables`. `source` is the data file, which is named and never overwritten, and
-    `reading` the options that it was read with. The results are also written in `format`. Returns the files
-    written, with `report.html` last.
-    """
-    criterion = Criterion.of(measure, level, threshold)
-    document = BatchDocument(results, layout, as_priors(priors), criterion, source, reading or {}, format)
-    return document.write(folder, [source] if source else [], overwrite=overwrite)
