@@ -13,6 +13,8 @@ Objective = Callable[[Rows, Floats], Floats]
 
 STENCIL = 2.0**-9  # a power of two, so that points mirrored in a face coincide
 MIN_RADIUS = 1e-7
+# A start that needs more steps is in a curved valley, whose gentle fall a wide stencil's bias would hide.
+SLOW = 12
 # A start that still trails after this many steps is creeping towards a limit that another has reached.
 PATIENCE = 60
 MAX_STEPS = 600
@@ -38,7 +40,8 @@ def descend(
         around = folded(u[rows, None] + width[:, None, None] * offsets)
         nearby = objective(rows.repeat(len(offsets)), around.reshape(-1, axes)).reshape(len(rows), -1)
         step, promised, stiffness, across = _newton_step(nearby - here[:, None], width, radius, axes)
-        fine = np.where(smooth, _stencil_width(stiffness, here), fine)
+        widest = STENCIL if steps < SLOW else STENCIL / 32
+        fine = np.minimum(np.where(smooth, _stencil_width(stiffness, here), fine), widest)
 
         trial = folded(u[rows] + step)
         trial = np.where(
