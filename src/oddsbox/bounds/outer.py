@@ -65,7 +65,8 @@ class Prover:
             return _reaching(np.where(marks >= best[:, None], marks, np.inf).min(axis=1), 1e-7)(best)
 
         tails = problems._replace(question=problems.question.precise())
-        best = problems.sides * logit(problems.values(self.found.loss))
+        # A quick tail's own error must not pass for a better member.
+        best = problems.sides * logit(np.clip(problems.values(self.found.loss) + 1e-10 * problems.sides, 0, 1))
         gains, best = self._prove(tails, np.arange(len(best)), best, target)
         if (gains > target(best)).any():
             raise ConvergenceError("The verdict could not be proved over the whole set. Try a narrower set.")

@@ -78,7 +78,7 @@ class Range(NamedTuple):
     @classmethod
     def positive(cls, value: Value) -> "Range":
         low, high = ends_of(value)
-        return cls(low, high, True, min(4 + math.ceil(math.log(high / low)), 15))
+        return cls(low, high, True, min(3 + math.ceil(math.log(high / low) / 2), 15))
 
     @property
     def is_free(self) -> bool:
