@@ -10,7 +10,7 @@ from ..numerics.threads import one_blas_thread
 from ..posterior.questions import Question
 from ..priors.family import Claim, Data, Family, Member
 from .answer import Bounds, Standing
-from .outer import Prover
+from .outer import Prover, is_in_reach
 from .problems import Arguments, Extremes, Problems
 from .search import Search
 
@@ -48,7 +48,7 @@ class Envelope:
         for low, standing in zip(range(0, len(values), 2), standings, strict=True):
             lower, upper = sorted(values[low : low + 2])
             ends = None if outer is None else (min(outer[low], lower), max(outer[low + 1], upper))
-            reason = _REASONS.get(standing) or self._theorems(problems)
+            reason = _REASONS.get(standing) or self.theorems(problems)
             answers.append(Bounds(lower, upper, (members[low], members[low + 1]), ends, standing, reason))
         return answers
 
@@ -58,14 +58,17 @@ class Envelope:
         found = Extremes(np.full(count, np.nan), np.zeros(count, np.intp), np.zeros((count, self._width)))
         for search in self.searches:
             search.improve(problems, found)
-        if levels and self.needs_search(problems):
+        if levels and self.needs_search(problems) and self.can_prove(problems):
             with np.errstate(all="ignore"), one_blas_thread():
-                if (prover := Prover(self.searches, problems, found)).is_in_reach():
-                    prover.clear(levels)
+                Prover(self.searches, problems, found).clear(levels)
         return found
 
     def needs_search(self, problems: Problems) -> bool:
         return any(search.grids(problems).is_searched for search in self.searches)
+
+    def can_prove(self, problems: Problems) -> bool:
+        with np.errstate(all="ignore"):
+            return is_in_reach(self.searches, problems)
 
     def members(self, problems: Problems, found: Extremes) -> list[Member]:
         """What attains each bound."""
@@ -89,13 +92,14 @@ class Envelope:
         if not self.needs_search(problems):
             is_single = len(self.searches) == 1 and self.searches[0].family.is_single
             return ["single" if is_single else "theorem"] * pairs, problems.values(found.loss).tolist()
+        if not self.can_prove(problems):
+            return ["searched"] * pairs, None
         with np.errstate(all="ignore"), one_blas_thread():
-            if not (prover := Prover(self.searches, problems, found)).is_in_reach():
-                return ["searched"] * pairs, None
-            outer, closed = prover.outer()
+            outer, closed = Prover(self.searches, problems, found).outer()
         return ["proved" if both else "bracketed" for both in closed[::2] & closed[1::2]], outer.tolist()
 
-    def _theorems(self, problems: Problems) -> str:
+    def theorems(self, problems: Problems) -> str:
+        """Why these problems need no search."""
         link, families = problems.question.link(problems.arguments), (each.family for each in self.searches)
         return "; ".join(
             dict.fromkeys(_EVALUATED if each.is_single else each.theorem(link) for each in families)

@@ -21,23 +21,25 @@ BUDGET = 20
 _PASSES = 5
 
 
+def is_in_reach(searches: Sequence[Search], problems: Problems) -> bool:
+    """Whether the argument covers this question, in every family that must be searched."""
+    question = problems.question
+    return (isinstance(question, Quantile) or question.extent[0] > -np.inf) and all(
+        isinstance(each.model, Exponential)
+        and (
+            not each.model.curved or Proof(each, grids, problems, np.zeros(len(problems.cases))).is_in_reach()
+        )
+        for each in searches
+        if (grids := each.grids(problems)).is_searched
+    )
+
+
 class Prover:
     """Proofs of the bounds `found`. A better member that turns up is refined, and takes its bound's place."""
 
     def __init__(self, searches: Sequence[Search], problems: Problems, found: Extremes) -> None:
         self.searches, self.problems, self.found = searches, problems, found
         self._searched = [each for each in searches if each.grids(problems).is_searched]
-
-    def is_in_reach(self) -> bool:
-        question, best = self.problems.question, self.found.loss
-        return (isinstance(question, Quantile) or question.extent[0] > -np.inf) and all(
-            isinstance(each.model, Exponential)
-            and (
-                not each.model.curved
-                or Proof(each, each.grids(self.problems), self.problems, best).is_in_reach()
-            )
-            for each in self._searched
-        )
 
     def outer(self) -> tuple[Floats, Mask]:
         """Values that no member passes, and whether each is within the tolerance of its bound."""
@@ -64,10 +66,7 @@ class Prover:
         def target(best: Floats) -> Floats:
             return _reaching(np.where(marks >= best[:, None], marks, np.inf).min(axis=1), 1e-7)(best)
 
-        tails = problems._replace(question=problems.question.precise())
-        # A quick tail's own error must not pass for a better member.
-        best = problems.sides * logit(np.clip(problems.values(self.found.loss) + 1e-10 * problems.sides, 0, 1))
-        gains, best = self._prove(tails, np.arange(len(best)), best, target)
+        gains, best = self._prove(problems, np.arange(len(marks)), problems.gains(self.found.loss), target)
         if (gains > target(best)).any():
             raise ConvergenceError("The verdict could not be proved over the whole set. Try a narrower set.")
 

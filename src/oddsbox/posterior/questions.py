@@ -52,10 +52,6 @@ class Question(ABC):
             else np.asarray(logit(np.clip((self.value(score) - low) / (high - low), 0, 1 - 1e-15)))
         )
 
-    def precise(self) -> "Question":
-        """The inverse of `quick`."""
-        return self
-
     def quick(self) -> "Question":
         """The same question, where a small absolute error is enough."""
         return self
@@ -171,8 +167,8 @@ class QuickTail(Tail):
     noise = 1e-11
     floor = -0.5
 
-    def precise(self) -> Question:
-        return Tail(self.measure, self.sign)
+    def log_odds(self, score: Floats) -> Floats:
+        return np.asarray(logit(np.clip(score + 0.5, 1e-9, 1 - 1e-9)))  # nearer the ends, it is all error
 
     def score(self, posterior: Posterior, rows: Rows, arguments: Floats) -> Floats:
         x = self.measure.to_link(arguments[0])

@@ -128,7 +128,7 @@ class BatchDocument(Document):
             question, given = QUANTITIES[name].ask(self.criterion)
             problems = Problems.of(question, 1, given)
             standing, reason = (
-                _SEARCHED if envelope.needs_search(problems) else ("theorem", envelope._theorems(problems))
+                _SEARCHED if envelope.needs_search(problems) else ("theorem", envelope.theorems(problems))
             )
             yield methods.Ground(QUANTITIES[name].words, standing, reason, under=under)
 
