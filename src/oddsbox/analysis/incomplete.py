@@ -1,8 +1,8 @@
 """The analysis of a table with missing outcomes, and how many of them it takes to overturn a verdict."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
@@ -73,6 +73,23 @@ class IncompleteAnalysis(Analysis):
     def complete_case(self) -> TableAnalysis:
         """The analysis that leaves out the patients whose outcomes are missing."""
         return TableAnalysis(self.priors, self.measure, self.table)
+
+    @property
+    def headline(self) -> tuple[str, ...]:
+        return *self.complete_case.headline, "Outcomes missing: {:,} and {:,}".format(
+            *self.incomplete.missing
+        )
+
+    @property
+    def groups(self) -> tuple[str, str]:
+        return self.table.groups
+
+    @property
+    def counts(self) -> tuple[float, ...]:
+        return self.table.counts
+
+    def before(self) -> Self:
+        return replace(self, incomplete=Incomplete(self.complete_case.before().table, (0, 0)))
 
     def exact(self, member: Member, measure: str, digits: int, lean: int) -> Any:
         assert member.table

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     import pandas as pd
     from numpy.typing import ArrayLike
 
+    from ..report.incomplete import IncompleteDocument
     from ..report.one_table import TableDocument
 
 
@@ -35,8 +36,10 @@ class TableAnalysis(Analysis, one_table.TableAnalysis):
 
 
 class IncompleteAnalysis(Analysis, incomplete.IncompleteAnalysis):
-    def document(self, level: float = 0.95, threshold: float | None = None) -> "TableDocument":
-        raise NotImplementedError
+    def document(self, level: float = 0.95, threshold: float | None = None) -> "IncompleteDocument":
+        from ..report.incomplete import IncompleteDocument
+
+        return IncompleteDocument(self, self.criterion(level, threshold))
 
     @cached_property
     def complete_case(self) -> TableAnalysis:

@@ -1,14 +1,41 @@
 """The design of a trial."""
 
+from collections.abc import Sequence
+from pathlib import Path
+
 from ..analysis.blocks import Progress
 from ..analysis.criterion import Criterion
 from ..analysis.design import plan
 from ..analysis.design.size import SampleSize, SizeSearch
+from ..data.table import GROUPS
 from ..priors.union import Priors, as_priors
 
 
 class Design(plan.Design):
     __doc__ = plan.Design.__doc__
+
+    def report(
+        self,
+        path: str | Path | None = None,
+        *,
+        risks: Sequence[float] | None = None,
+        within: Sequence[float] = (0, 1),
+        groups: Sequence[str] = GROUPS,
+        event: str = "event",
+    ) -> str:
+        """The plan's section as one HTML page, which is also written to `path` if that is given.
+
+        The power is at the two true `risks`, and the type I error over the second group's `within` a range.
+        """
+        from ..analysis.design.protocol import Assumptions, Protocol
+        from ..files import write_text
+        from ..report.design import DesignDocument
+
+        assumed = Assumptions.of(self.sizes, risks, within=within, groups=groups, event=event)
+        page = DesignDocument(Protocol(assumed, self.priors, self.criterion, self.progress, self)).html()
+        if path is not None:
+            write_text(path, page)
+        return page
 
 
 def design(

@@ -14,12 +14,13 @@ import typer
 
 from .. import __version__
 from .commands import analyze, batch, run
+from .design import design
 from .options import Text, flag
 from .priors import priors
 from .terminal import clean_exits, tolerate_any_encoding
 
 # A command is a function whose parameters are Typer's options, or dataclasses of them.
-COMMANDS: list[Callable[..., None]] = [analyze, batch, run, priors]
+COMMANDS: list[Callable[..., None]] = [analyze, batch, design, run, priors]
 _HELP = ["--help", "-h"]
 
 

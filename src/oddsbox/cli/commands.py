@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from .folders import Overwrite
+from .missing import Missing
 from .options import (
     FORMAT_HELP,
     Folder,
@@ -45,6 +46,7 @@ def analyze(
     ] = False,
     question: Question,
     priors: PriorOptions,
+    missing: Missing,
     records: Records,
     reading: Reading,
     workers: Workers,
@@ -56,6 +58,7 @@ def analyze(
       oddsbox analyze 54/122 14/65 --prior kumaraswamy --alpha 0.5:2 --beta 0.5:2
       oddsbox analyze 9/9 6/10 --prior dirichlet --s 2 --measure rd --format json
       oddsbox analyze 27/295 52/307 --prior normal --mean -0.5:0.8 --sd 0.3:1
+      oddsbox analyze 27/288 52/300 --missing 7 7 --missing-share 0:0.5 0:1
       oddsbox analyze --data trial.csv --group arm --reference placebo \\
           --outcome died --event yes --out report
     """
@@ -64,7 +67,7 @@ def analyze(
 
     chosen = priors.chosen()
     table = table_from(counts or [], groups, event, records, reading)
-    result = api.analyze(table, chosen, question.measure)
+    result = api.analyze(missing.added_to(table), chosen, question.measure)
     one_table.answer(result, question, format, out, records.data, workers, verify, tipping, overwrite)
 
 

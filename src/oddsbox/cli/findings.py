@@ -70,6 +70,7 @@ class Findings:
         found = {
             "verdict": self.document.result.judge(criterion),
             "without_events": self.document.without_events,
+            **self.document.other_verdicts(),
         }
         return vars(criterion) | {"measure": criterion.measure.name} | found
 

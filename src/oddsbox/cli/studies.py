@@ -6,14 +6,16 @@ from ..files import frame_to_text
 from ..study.run import answered, prepared
 from .folders import announce, check_folder
 from .options import Workers
-from .terminal import send, show
+from .terminal import progress_bar, send, show
 from .workers import working
 
 
-def answer(path: Path, format: str, out: Path | None, workers: Workers, overwrite: bool) -> None:
-    study = prepared(path)
+def answer(
+    path: Path, format: str, out: Path | None, workers: Workers, overwrite: bool, is_design: bool = False
+) -> None:
+    study = prepared(path, is_design=is_design)
     check_folder(out, study.FILES, study.plan.files, overwrite)
-    with working(workers) as study.n_jobs:
+    with working(workers) as study.n_jobs, progress_bar() as study.progress:
         answered(study, path)
         if out is not None:
             announce(study.write(out, overwrite=overwrite), out)

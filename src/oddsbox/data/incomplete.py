@@ -27,7 +27,8 @@ class Incomplete:
     table
         The observed outcomes.
     missing
-        How many outcomes are missing in the first group and in the second.
+        How many outcomes are missing in the first group and in the second. By default, those that
+        `Table.from_records` counted.
     first, second
         The share of that group's missing patients who had the event: a number or a (low, high) pair.
         With the default, any share, the bounds hold whatever made the outcomes go missing.
@@ -50,17 +51,21 @@ class Incomplete:
     def __init__(
         self,
         table: "Table | pd.DataFrame | ArrayLike",
-        missing: Sequence[float],
+        missing: Sequence[float] | None = None,
         *,
         first: float | Sequence[float] = ANY_SHARE,
         second: float | Sequence[float] = ANY_SHARE,
     ) -> None:
         table = as_table(table)
+        if missing is None and not any(table.missing):
+            raise ValueError(
+                "missing is needed, as these data lack no outcomes: give a number for each group."
+            )
         vars(self).update(
             table=table,
-            missing=_numbers_missing(missing, table),
-            first=_share("first", first),
-            second=_share("second", second),
+            missing=_numbers_missing(table.missing if missing is None else missing, table),
+            first=checked_share("first", first),
+            second=checked_share("second", second),
         )
 
     @property
@@ -76,7 +81,7 @@ class Incomplete:
         """The completed counts (table, 4) for the shares (table, 2)."""
         events = shares * self.missing
         counts = np.stack([events, self.missing - events], axis=-1).reshape(-1, 4) + self.table.counts
-        return np.where(counts < MIN_COUNT, 0.0, counts)
+        return np.where(np.abs(counts) < MIN_COUNT, 0.0, counts)
 
     def __repr__(self) -> str:
         shares = zip(("first", "second"), self.shares, strict=True)
@@ -103,10 +108,17 @@ def _numbers_missing(given: object, table: Table) -> tuple[int, ...]:
             )
         if number + total > MAX_COUNT:
             raise ValueError(f"missing makes {group} too large: a group holds at most {MAX_COUNT:g}.")
+    if pair[0] < table.missing[0] or pair[1] < table.missing[1]:
+        raise ValueError(
+            "missing must include the {} and {} outcomes that the records themselves lack; ".format(
+                *table.missing
+            )
+            + "got {:g} and {:g}.".format(*pair)
+        )
     return tuple(map(int, pair))
 
 
-def _share(name: str, given: object) -> Share:
+def checked_share(name: str, given: object) -> Share:
     if (pair := _pair([given, given] if is_number(given) else given)) is None:
         raise TypeError(f"{name} must be a share, as a number or a (low, high) pair; got {given!r}.")
     low, high = map(as_float, pair)

@@ -2,8 +2,22 @@
 
 from .bands import pbox
 from .contours import contour
+from .designs import power, type_one_error
 from .distributions import densities, triplot
 from .intervals import forest, strength
 from .tornadoes import tornado
+from .verdicts import boundary, completions
 
-__all__ = ["contour", "densities", "forest", "pbox", "strength", "tornado", "triplot"]
+__all__ = [
+    "boundary",
+    "completions",
+    "contour",
+    "densities",
+    "forest",
+    "pbox",
+    "power",
+    "strength",
+    "tornado",
+    "triplot",
+    "type_one_error",
+]

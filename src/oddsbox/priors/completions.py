@@ -9,19 +9,20 @@ import numpy as np
 from ..data.incomplete import Incomplete
 from ..numerics.arrays import Floats, Mask, Rows
 from ..posterior.base import Exponential, Model, Parts
+from ..posterior.conjugate import ShapesModel
 from ..posterior.links import Link
 from ..posterior.normal import is_silent
-from .family import Claim, Family, Member
+from .extended import Extended
+from .family import Claim, Member
 from .ranges import Range, Region, corners
 
 NAMES = ("missing_share_1", "missing_share_2")
 
 
 @dataclass(frozen=True)
-class Completions(Family):
+class Completions(Extended):
     """Each member of `base` with each completion. The data are the observed counts, as a batch of one."""
 
-    base: Family
     incomplete: Incomplete
 
     @cached_property
@@ -35,21 +36,16 @@ class Completions(Family):
             ranges.append(each if missing else each.fixed(-1))
         return ranges
 
-    @cached_property
-    def ranges(self) -> dict[str, Range]:
-        return self.base.ranges | dict(zip(NAMES, self.shares, strict=True))
-
     @property
-    def has_neighbourhoods(self) -> bool:
-        return self.base.has_neighbourhoods
+    def own(self) -> dict[str, Range]:
+        return dict(zip(NAMES, self.shares, strict=True))
 
-    @property
-    def is_costly(self) -> bool:
-        return self.base.is_costly
+    def data_at(self, data: Floats, own: Floats) -> Floats:
+        return self.incomplete.counts_at(own)
 
     def model(self, data: Floats) -> Model:
-        is_exponential = isinstance(self.base.model(data), Exponential)
-        return (_ExponentialModel if is_exponential else _Model)(self)
+        observed = self.base.model(data)
+        return (_ExponentialModel if isinstance(observed, Exponential) else _Model)(self, observed)
 
     def attaining(self, data: Floats, values: tuple[float, ...], claim: Claim) -> Member:
         table = self.incomplete.completed(*values[-2:])
@@ -62,9 +58,6 @@ class Completions(Family):
                 return [(0, f"The table can be completed to {self.incomplete.completed(*shares)}. {reason}")]
         return []
 
-    def regions(self) -> list[Region]:
-        return [self._product(region, self.shares) for region in self.base.regions()]
-
     def extreme_regions(self, link: Link, direction: int) -> list[Region] | None:
         (first, second), own = self.shares, self.base.extreme_regions(link, direction)
         if self.base.rises_with_events(link):
@@ -76,7 +69,7 @@ class Completions(Family):
             parts = [self.shares]
         else:
             return None
-        return [self._product(region, shares) for region in own or self.base.regions() for shares in parts]
+        return [self.product(region, shares) for region in own or self.base.regions() for shares in parts]
 
     def theorem(self, link: Link) -> str:
         reasons = [] if self.base.is_single else [self.base.theorem(link)]
@@ -92,33 +85,14 @@ class Completions(Family):
             if not 0 <= share <= 1:
                 raise ValueError(f"{name} must be from 0 to 1; got {share:g}.")
 
-    def vertices(self) -> Floats:
-        return np.array([[*own, *shares] for own in self.base.vertices() for shares in corners(self.shares)])
-
-    def spread(self, unit: Floats) -> Floats:
-        shares = (each.at(u) for each, u in zip(self.shares, unit.T[-2:], strict=True))
-        return np.column_stack([self.base.spread(unit[:, :-2]), *shares])
-
-    def centred(self, **held: float) -> Floats:
-        own = {name: value for name, value in held.items() if name not in NAMES}
-        return np.append(self.base.centred(**own), super().centred(**held)[-2:])
-
-    def _product(self, region: Region, shares: list[Range]) -> Region:
-        """A region of the base, placed afresh for each completion in a box of shares."""
-        box, axes = Region.box(shares), len(region.points)
-
-        def members(data: Floats, unit: Floats) -> Floats:
-            at = box.members(data, unit[:, axes:])
-            return np.column_stack([region.members(self.incomplete.counts_at(at), unit[:, :axes]), at])
-
-        return Region(region.points + box.points, members, (region.worths or (0.0,) * axes) + box.worths)
-
 
 class _Model(Model):
     """The base's model, with a case for each distinct completion."""
 
-    def __init__(self, family: Completions) -> None:
-        self.family = family
+    def __init__(self, family: Completions, observed: Model) -> None:
+        self.family, self.has_shapes = family, isinstance(observed, ShapesModel)
+        # A proof looks a little past the shares' ends. Only a prior's shape can offset a negative count.
+        self.least_count = -np.inf if self.has_shapes else 0.0
         # A search returns to the same few completions, and a model may be dear to set up.
         self._of_tables = lru_cache(4)(lambda key: family.base.model(np.frombuffer(key).reshape(-1, 4)))
 
@@ -134,7 +108,7 @@ class _Model(Model):
         """The model, and each member's case in it."""
         shares, cases = np.unique(values[:, -2] + 1j * values[:, -1], return_inverse=True)
         counts = self.family.incomplete.counts_at(np.column_stack([shares.real, shares.imag]))
-        return self._of_tables(counts.tobytes()), cases
+        return self._of_tables(np.maximum(counts, self.least_count).tobytes()), cases
 
 
 class _ExponentialModel(_Model, Exponential):
@@ -150,8 +124,16 @@ class _ExponentialModel(_Model, Exponential):
 
     def log_normaliser(self, cases: Rows, eta: Floats) -> Floats:
         model, own = self._exponential(eta)
-        is_completion = ((eta[:, -2:] >= 0) & (eta[:, -2:] <= 1)).all(axis=1)
-        return np.where(is_completion, model.log_normaliser(own, eta[:, :-2]), np.nan)
+        exists = self.family.incomplete.counts_at(eta[:, -2:]).min(axis=1) >= self.least_count
+        return np.where(exists, model.log_normaliser(own, eta[:, :-2]), np.nan)
+
+    def is_steep(self, cases: Rows, low: Floats, high: Floats) -> Mask:
+        # Each cell is least at one end of its group's share.
+        ends = (
+            model.is_steep(own, low[:, :-2], high[:, :-2])
+            for model, own in map(self._exponential, (low, high))
+        )
+        return np.column_stack([np.logical_or(*ends), np.zeros((len(low), 2), dtype=bool)])
 
     def at_limit(self, cases: Rows, eta: Floats) -> Mask:
         model, own = self._exponential(eta)
@@ -169,7 +151,7 @@ class _ExponentialModel(_Model, Exponential):
 
     def order(self, link: Link) -> Floats | None:
         model, eta = self._at_vertices
-        own, rises = model.order(link), self.family.base.rises_with_events(link)
+        own, rises = model.order(link), self.has_shapes or self.family.base.rises_with_events(link)
         return np.append(np.zeros(eta.shape[2]) if own is None else own, [rises, -1.0 * rises])
 
     @cached_property

@@ -56,11 +56,16 @@ class Extended(Family):
         return np.append(self.base.centred(**others), super().centred(**held)[len(self.base.ranges) :])
 
     def product(self, region: Region, ranges: Sequence[Range]) -> Region:
-        """A region of the base, with each point of a box of the added coordinates."""
+        """A region of the base, with each point of a box of added coordinates that leaves its kinks put."""
         box, axes = Region.box(ranges), len(region.points)
 
         def members(data: Data, unit: Floats) -> Floats:
             added = box.members(data, unit[:, axes:])
             return np.column_stack([region.members(self.data_at(data, added), unit[:, :axes]), added])
 
-        return Region(region.points + box.points, members, (region.worths or (0.0,) * axes) + box.worths)
+        def kinks(data: Data) -> Floats:
+            assert region.kinks
+            return region.kinks(self.data_at(data, box.members(data, np.zeros((len(data), len(box.points))))))
+
+        worths = (region.worths or (0.0,) * axes) + box.worths
+        return Region(region.points + box.points, members, worths, region.kinks and kinks)

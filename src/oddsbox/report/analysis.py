@@ -63,6 +63,10 @@ class AnalysisDocument(Document):
         """What the printed CSV repeats in every row."""
         return dict(zip(("group1", "group2"), self.result.groups, strict=True))
 
+    def other_verdicts(self) -> dict[str, str]:
+        """Those that must stand beside the verdict in every format, by their names in CSV and JSON."""
+        return {}
+
     def remarks(self) -> Iterable[Block]:
         """What belongs right beneath the verdict."""
         return []
@@ -110,14 +114,19 @@ class AnalysisDocument(Document):
     def found(self) -> dict[str, Bounds]:
         return self.result.quantities(self.criterion.level, self.criterion.threshold)
 
+    def scope(self) -> tuple[str, str]:
+        """What a verdict holds under, and what it may depend on."""
+        is_single = self.found["p_greater"].standing == "single"
+        return "Under this prior" if is_single else "Under every prior in the set", "the prior"
+
     def conclusion(self) -> str:
         """The verdict as a sentence that names the groups and the event."""
         result, level, cut = self.result, percent(self.criterion.level), self.criterion.threshold
         verdict, chance = result.judge(self.criterion), self.found["p_greater"]
-        every = "Under this prior" if chance.standing == "single" else "Under every prior in the set"
+        every, doubted = self.scope()
         if verdict == DEPENDS:
             return (
-                f"The conclusion at the {level} level depends on the prior: the probability that "
+                f"The conclusion at the {level} level depends on {doubted}: the probability that "
                 f"{self.effect()} is greater than {cut:.12g} runs from {span(chance.lower, chance.upper, 3)}."
             )
         if verdict == INCONCLUSIVE:

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from ..analysis.incomplete import IncompleteAnalysis
 from ..analysis.one_table import TableAnalysis
 from ..analysis.quantities import QUANTITIES
+from ..data.incomplete import Incomplete
 from ..posterior.measures import Measure
 from ..rounding import percent
 from ..text import capital
-from . import empty_cells, methods, numbers
+from . import empty_cells, methods, missing, numbers
 from .analysis import AnalysisDocument
 from .blocks import Block, Grid, Sections, Text
 from .document import figure_files
@@ -24,7 +26,7 @@ if TYPE_CHECKING:
 class TableDocument(AnalysisDocument):
     result: TableAnalysis
 
-    FILES = (*AnalysisDocument.FILES, "counts.csv", "context.csv", *figure_files("strength"))
+    FILES = (*AnalysisDocument.FILES, "counts.csv", "context.csv", *figure_files("strength"), *missing.FILES)
 
     def event(self) -> str:
         return "the event" if self.result.table.event == "event" else self.result.table.event
@@ -44,7 +46,29 @@ class TableDocument(AnalysisDocument):
     def notes(self) -> list[str]:
         return empty_cells.notes(self.result)
 
+    @cached_property
+    def completed(self) -> IncompleteAnalysis | None:
+        """The analysis over all completions, if the records lacked some outcomes."""
+        priors, measure, table = self.result.priors, self.result.measure, self.result.table
+        return IncompleteAnalysis(priors, measure, Incomplete(table)) if any(table.missing) else None
+
+    def conclusion(self) -> str:
+        text = super().conclusion()
+        return f"Among the complete cases, {text[0].lower()}{text[1:]}" if self.completed else text
+
+    def other_verdicts(self) -> dict[str, str]:
+        return missing.verdicts(self.completed, self.criterion) if self.completed else {}
+
+    def remarks(self) -> Iterator[Block]:
+        yield from super().remarks()
+        if self.completed:
+            yield Text(missing.beside_complete_cases(self.completed, self.criterion))
+
     def design(self, measures: Sequence[Measure], likelihood: str) -> str:
+        compared = self.compared(measures, likelihood)
+        return f"{compared} {missing.left_out(self.completed.incomplete)}" if self.completed else compared
+
+    def compared(self, measures: Sequence[Measure], likelihood: str) -> str:
         table = self.result.table
         is_whole = all(count.is_integer() for count in table.counts)
         return (
@@ -81,7 +105,8 @@ class TableDocument(AnalysisDocument):
         )
         sections, strength = super().details(), self.picture(plots.strength, caption, **self.tipping.growth)
         sections["Sensitivity"] += [Text(self.tipping.sentence), strength]
-        return sections | {"Context": [self._beside_others()]}
+        completions = missing.section(self.completed, self.criterion) if self.completed else {}
+        return completions | sections | {"Context": [self._beside_others()]}
 
     def code(self) -> str:
         result, criterion = self.result, self.criterion
@@ -93,7 +118,8 @@ class TableDocument(AnalysisDocument):
 
     def tables(self) -> dict[str, "pd.DataFrame"]:
         counts = self.result.table.to_frame().rename_axis("group")
-        return super().tables() | {"counts.csv": counts, "context.csv": self._context}
+        completions = missing.tables(self.completed, self.criterion) if self.completed else {}
+        return super().tables() | completions | {"counts.csv": counts, "context.csv": self._context}
 
     @cached_property
     def _context(self) -> "pd.DataFrame":

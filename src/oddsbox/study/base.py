@@ -4,9 +4,11 @@ from abc import abstractmethod
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
+from typing import ClassVar
 
 import pandas as pd
 
+from ..analysis.blocks import Progress
 from ..analysis.criterion import Criterion
 from ..data.frames import distinct
 from ..report.blocks import Block, Facts, Text
@@ -17,10 +19,12 @@ from .plan import Plan
 class Study(Document):
     """The result of `run_study`. A kind of data gives its `rows`, and the blocks of a `Document`."""
 
-    FILES = (*Document.FILES, "results.csv", *figure_files("forest-[0-9]*"))
+    FILES: ClassVar[tuple[str, ...]] = (*Document.FILES, "results.csv", *figure_files("forest-[0-9]*"))
     to_repeat = (
         "Save this plan as study.toml, with any data file that it names, and run: oddsbox run study.toml"
     )
+
+    progress: Progress | None = None
 
     def __init__(self, plan: Plan, n_jobs: int | None = None) -> None:
         self.plan, self.n_jobs, self.title = plan, n_jobs, plan.title

@@ -7,8 +7,10 @@ from typing import Any
 
 import pandas as pd
 
+from ..analysis.design.protocol import Assumptions
 from ..data.arms import ArmColumns
 from ..data.columns import Layout
+from ..data.incomplete import Incomplete
 from ..data.records import Coding
 from ..data.table import Table, as_table
 from ..files import read_crosstab, read_records, read_strata, read_tables
@@ -83,6 +85,24 @@ def _relabelled(table: Table, given: object, outcome: str | None = None) -> Tabl
 def located(folder: Path, name: str) -> Path:
     # A plan that was written on Windows must run elsewhere too.
     return folder.absolute() / name.replace("\\", "/")
+
+
+def with_missing(data: object, given: object) -> Incomplete:
+    """The data under a [missing] section. A file of patients gives its own numbers."""
+    keys = dict(checked(given, {"patients": list, "first": object, "second": object}))
+    if not isinstance(data, Table):
+        raise ValueError("it goes with one table: give the data in [table] or [patients], with no strata.")
+    if "patients" not in keys and not any(data.missing):
+        raise ValueError("these data lack no outcomes: add patients = [first, second], the numbers missing.")
+    return Incomplete(data, keys.pop("patients", None), **keys)
+
+
+def assumptions(given: object) -> Assumptions:
+    """A [design] section."""
+    numbers = dict.fromkeys(["power", "allocation", "within"], object)
+    return Assumptions.of(
+        **checked(given, {"sizes": list, "risks": list, **numbers, "groups": list, "event": str})
+    )
 
 
 SOURCES: dict[str, Callable[[object, Path], Table | Tables]] = {

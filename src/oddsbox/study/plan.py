@@ -12,7 +12,7 @@ from ..priors.base import PriorSet
 from ..priors.grammar import from_spec
 from ..priors.union import as_priors
 from ..text import listed
-from .data import SOURCES, located
+from .data import SOURCES, assumptions, located, with_missing
 from .keys import checked, within
 
 FORMAT = 1
@@ -23,6 +23,8 @@ _KEYS = {
     "measures": list,
     "thresholds": dict,
     "priors": dict,
+    "design": dict,
+    "missing": dict,
 }
 
 
@@ -42,7 +44,8 @@ class Plan:
         return list(dict.fromkeys(each.measure for each in self.criteria))
 
 
-def read_plan(path: Path) -> Plan:
+def read_plan(path: Path, is_design: bool = False) -> Plan:
+    """With `is_design`, or with no data yet, the plan's data are its [design]."""
     with within(str(path)):
         text, given = read_toml(path)
         # First, because a later format may have keys that are unknown here.
@@ -54,15 +57,29 @@ def read_plan(path: Path) -> Plan:
         checked(given, _KEYS | dict.fromkeys(SOURCES, dict))
         arguments.tail_probabilities(level := given.get("level", 0.95))
         criteria, priors = _criteria(given, level), _priors(given.get("priors", {}))
-        sources = [name for name in SOURCES if name in given]
-        if len(sources) != 1:
-            sections = listed([f"[{name}]" for name in SOURCES])
-            raise ValueError(f"give the data in exactly one of {sections}; got {len(sources)}.")
-        # Last, so that a plan can be checked before its data exist.
-        with within(f"[{sources[0]}]"):
-            data = SOURCES[sources[0]](section := given[sources[0]], path.parent)
-        files = [path.absolute(), *([located(path.parent, section["file"])] if "file" in section else [])]
+        data, files = _data(given, path, is_design)
     return Plan(given.get("title", "Prior sensitivity report"), criteria, priors, data, files, text)
+
+
+def _data(given: dict[str, Any], path: Path, is_design: bool) -> tuple[Any, list[Path]]:
+    sources, files = [name for name in SOURCES if name in given], [path.absolute()]
+    if is_design or "design" in given:
+        with within("[design]"):
+            assumed = assumptions(given.get("design", {}))
+        if is_design or not sources:
+            return assumed, files
+    if len(sources) != 1:
+        sections = listed([f"[{name}]" for name in SOURCES])
+        raise ValueError(
+            f"give the data in exactly one of {sections}; got {len(sources)}. "
+            "With no data yet, give [design]."
+        )
+    # Last, so that a plan can be checked before its data exist.
+    with within(f"[{sources[0]}]"):
+        data: Any = SOURCES[sources[0]](section := given[sources[0]], path.parent)
+    with within("[missing]"):
+        data = with_missing(data, given["missing"]) if "missing" in given else data
+    return data, files + ([located(path.parent, section["file"])] if "file" in section else [])
 
 
 def _criteria(given: dict[str, Any], level: float) -> list[Criterion]:

@@ -2,14 +2,16 @@
 
 from pathlib import Path
 
+from ..analysis.design.protocol import Assumptions
 from .base import Study
 from .data import Tables
+from .design import DesignStudy
 from .many import BatchStudy
 from .one import OneStudy
 from .plan import read_plan
 
 # By the type of a plan's data. Whatever `analyze` takes needs no entry.
-STUDIES: dict[type, type[Study]] = {Tables: BatchStudy}
+STUDIES: dict[type, type[Study]] = {Assumptions: DesignStudy, Tables: BatchStudy}
 
 
 def run_study(path: str | Path, n_jobs: int | None = None) -> Study:
@@ -30,9 +32,9 @@ def run_study(path: str | Path, n_jobs: int | None = None) -> Study:
     return answered(prepared(path, n_jobs), path)
 
 
-def prepared(path: str | Path, n_jobs: int | None = None) -> Study:
+def prepared(path: str | Path, n_jobs: int | None = None, *, is_design: bool = False) -> Study:
     """The study of a plan that has been read and checked. Nothing is computed yet."""
-    plan = read_plan(Path(path))
+    plan = read_plan(Path(path), is_design)
     return STUDIES.get(type(plan.data), OneStudy)(plan, n_jobs)
 
 

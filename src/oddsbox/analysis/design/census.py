@@ -22,8 +22,8 @@ class Census:
             raise ValueError(
                 f"Under this set, verdicts on the {self.judge.criterion.measure.label} at a margin have no "
                 f"proved order, so every likely table must be judged: {tables:,} here, and the limit is "
-                f"{self.limit:,}. State the margin as an odds ratio, plan a smaller trial, or use a set with "
-                "a prior for each group."
+                f"{self.limit:,}. State the margin as an odds ratio, ask about fewer patients or a narrower "
+                "range of risks, or use a set with a prior for each group."
             )
 
     def runs(self, window: Window, claim: str | None = None) -> Runs:

@@ -1,6 +1,7 @@
 """A trial of fixed sizes: the chance of each verdict at any true risks."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
@@ -11,6 +12,7 @@ from ... import arguments
 from ...bounds.answer import Bounds
 from ...data.table import Table
 from ...numerics.arrays import Floats
+from ...posterior.measures import MEASURES
 from ...priors.base import PriorSet
 from ..blocks import Progress
 from ..criterion import GREATER, LESS, VERDICTS, Criterion
@@ -76,8 +78,12 @@ class Design:
 
     def prior_probability(self) -> Bounds:
         """P(effect > threshold) before any data."""
-        measure = self.criterion.measure
-        return TableAnalysis(self.priors, measure, Table(0, 0, 0, 0)).bound("p_greater", self.criterion)
+        measure, unseen = self.criterion.measure, Table(0, 0, 0, 0)
+        if self.criterion.threshold == measure.null:  # any measure that the priors define will do
+            for other in MEASURES.values():
+                with suppress(ValueError):
+                    return TableAnalysis(self.priors, other, unseen).probability(other.null)
+        return TableAnalysis(self.priors, measure, unseen).probability(self.criterion.threshold)
 
     @cached_property
     def runs(self) -> Runs:
@@ -108,6 +114,11 @@ class Design:
                 best = min(best, (found.fun, found.x))
             errors[name] = Error(min(-float(best[0]), 1.0), *null.risks(np.array(best[1:]))[0].tolist())
         return errors
+
+    def __repr__(self) -> str:
+        measure, level, threshold = vars(self.criterion).values()
+        question = f"measure={measure.name!r}, threshold={threshold:g}, level={level:g}"
+        return f"Design({self.sizes[0]}, {self.sizes[1]}, {self.priors}, {question})"
 
     @cached_property
     def _boundary(self) -> Walk | Census:

@@ -84,7 +84,7 @@ class SizeSearch:
         progress: Progress | None = None,
     ) -> None:
         self.priors, self.criterion, self.risks, self.progress = priors, criterion, risks, progress
-        self.power, self.allocation = _power(power), _allocation(allocation)
+        self.power, self.allocation = checked_power(power), checked_allocation(allocation)
         if (claim := claim_at(criterion, risks)) is None:
             raise ValueError(
                 f"At risks of {risks[0]:g} and {risks[1]:g} the {criterion.measure.label} is not beyond the "
@@ -198,7 +198,7 @@ def _disagreement(one: Trial, other: Trial) -> float:
     return max(float(each.outcomes.chance(c, start, stop).sum()) for each in (one, other))
 
 
-def _power(given: object) -> float:
+def checked_power(given: object) -> float:
     power = arguments.number("power", given)
     if not 1e-6 <= power <= 1 - 1e-6:
         hint = arguments.percent_hint(power)
@@ -206,7 +206,7 @@ def _power(given: object) -> float:
     return power
 
 
-def _allocation(given: object) -> float:
+def checked_allocation(given: object) -> float:
     if not 0.01 <= (allocation := arguments.number("allocation", given)) <= 100:
         raise ValueError(
             f"allocation is the first group's size over the second's, from 0.01 to 100; got {allocation:g}."

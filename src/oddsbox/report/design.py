@@ -1,0 +1,267 @@
+"""The document of a design: the section of a protocol that justifies the size and the decision rule."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from .. import __version__
+from ..analysis.criterion import GREATER, LESS, VERDICTS, Criterion
+from ..analysis.design.plan import EITHER, Design
+from ..analysis.design.protocol import Assumptions, Protocol
+from ..rounding import percent, rounded
+from . import methods, numbers
+from .blocks import Block, Grid, Picture, Sections, Text
+from .document import Document, figure_files
+
+_RULE_ROWS = 11
+
+
+@dataclass
+class DesignDocument(Document):
+    protocol: Protocol
+
+    FILES = (
+        *Document.FILES,
+        *("design.csv", "power.csv", "type_one_error.csv", "boundary.csv"),
+        *figure_files("power", "type_one_error", "boundary"),
+    )
+    title = "Design of a trial"
+    to_repeat = "This Python code repeats the design."
+
+    def subtitle(self) -> str:
+        return subtitle(self.protocol.assumed)
+
+    def setting(self) -> dict[str, str]:
+        protocol, groups = self.protocol, self.protocol.assumed.groups
+        sized = (f"{group} ({size:,})" for group, size in zip(groups, protocol.design.sizes, strict=True))
+        return {
+            "Groups": " against ".join(sized),
+            "Event": protocol.assumed.event,
+            "Priors": f"{protocol.priors}. {protocol.priors.describe()}",
+            "Measure": f"{protocol.criterion.measure.label}, {' against '.join(groups)}",
+        }
+
+    def summary(self) -> Iterator[Block]:
+        yield Text(" ".join(filter(None, [self.power(), self.type_one_error()])), "verdict")
+        yield from (Text(sentence) for sentence in (self.size(), self.prior_probability()) if sentence)
+        yield from self.grids()
+
+    def grids(self) -> Iterator[Grid]:
+        protocol = self.protocol
+        headings = [f"risk in {group}" for group in protocol.assumed.groups]
+        if protocol.assumed.risks:
+            caption = "The chance of each verdict, by the first group's true risk."
+            yield _grid(caption, [*headings, *VERDICTS], protocol.by_first_risk)
+        caption = "The type I error: the chance of each claim when the effect is at the threshold."
+        errors = protocol.by_second_risk[["risk1", "risk2", GREATER, LESS]]
+        yield _grid(caption, [*headings, f"wrongly {GREATER}", f"wrongly {LESS}"], errors)
+
+    def power(self) -> str:
+        protocol, risks = self.protocol, self.protocol.assumed.risks
+        if not (risks and protocol.claim):
+            return ""
+        (first, second), groups = protocol.design.sizes, protocol.assumed.groups
+        return (
+            f"With {first:,} patients in {groups[0]} and {second:,} in {groups[1]}, at true risks of "
+            f"{percent(risks[0])} and {percent(risks[1])}, the power is "
+            f"{share(protocol.chances[protocol.claim], -1)}: that is the chance that {self._every} finds the "
+            f"{self._beyond(protocol.claim)} at the {percent(protocol.criterion.level)} level."
+        )
+
+    def type_one_error(self) -> str:
+        protocol, null = self.protocol, self.protocol.null
+        criterion, errors = protocol.criterion, protocol.errors
+        risks = f"any risk from {_risk(null.low)} to {_risk(null.high)}" if null.low < null.high else ""
+        lead = (
+            f"If the {criterion.measure.label} is {_cut(criterion)}, at "
+            f"{risks or f'a risk of {_risk(null.low)}'} in {protocol.assumed.groups[1]}, the type I error"
+        )
+        if claim := protocol.claim:
+            where = f", reached at a risk of {_risk(errors[claim].risk2)}" * bool(
+                risks and errors[claim].error
+            )
+            return f"{lead} of the verdict “{claim}” is at most {share(errors[claim].error, 1)}{where}."
+        greater, less, either = (share(errors[name].error, 1) for name in (GREATER, LESS, EITHER))
+        return f"{lead} is at most {greater} for “{GREATER}”, {less} for “{LESS}”, and {either} for either."
+
+    def size(self) -> str:
+        if not (needed := self.protocol.needed):
+            return ""
+        least, stays, top = (
+            "{:,} and {:,}".format(*each) for each in (needed.least, needed.stays, needed.checked_to)
+        )
+        dips = "" if least == stays else f"dips below that at some larger sizes, but from {stays} it "
+        return (
+            f"The least sizes with a power of {percent(needed.power)} are {least}. The power {dips}stays "
+            f"there, as far as was checked, which is {top}."
+        )
+
+    def prior_probability(self) -> str:
+        what = f"probability that the {self._beyond(self.protocol.claim or GREATER, 'is ')}"
+        if not (chances := self.prior_chances()):
+            return f"Before any data these priors give no {what}, as they are flat on the baseline risk."
+        over = "" if self.protocol.priors.is_single else " over the set"
+        return f"Before any data, the {what} is {chances}{over}."
+
+    def prior_chances(self) -> str:
+        if (prior := self.protocol.prior_probability) is None:
+            return ""
+        is_less = self.protocol.claim == LESS
+        return numbers.chances(
+            *((1 - prior.upper, 1 - prior.lower) if is_less else (prior.lower, prior.upper))
+        )
+
+    def details(self) -> Sections:
+        from .. import plots
+
+        design, assumed = self.protocol.design, self.protocol.assumed
+        sections: Sections = {"Power and type I error": list(curves(design, assumed))}
+        with suppress(ValueError):  # with no proved order, there may be too many tables to judge them all
+            draw = partial(plots.boundary, design, groups=assumed.groups)
+            sections["Decision rule"] = [
+                self._rule(),
+                Picture("boundary", "The verdict of every table.", draw),
+            ]
+        return sections
+
+    def methods(self) -> list[str]:
+        protocol = self.protocol
+        used = "one prior" if protocol.priors.is_single else "a set of priors"
+        opening = analysis_plan(protocol.assumed, [protocol.criterion], protocol.priors.likelihood())
+        return [
+            " ".join([opening, f"We will use {used}.", protocol.priors.describe(), rule(protocol.criterion)]),
+            f"{self.findings()} {COMPUTATION}",
+        ]
+
+    def findings(self) -> str:
+        sentences = self.prior_probability(), self.power(), self.size(), self.type_one_error()
+        return " ".join(filter(None, sentences))
+
+    def code(self) -> str:
+        protocol, assumed = self.protocol, self.protocol.assumed
+        question = ", ".join(f"{name}={value!r}" for name, value in self._question.items())
+        lines = [
+            "import oddsbox as ob\n",
+            f"priors = {methods.call(protocol.priors)}",
+            f"question = dict({question})",
+        ]
+        if assumed.risks and assumed.power:
+            sought = f"power={assumed.power!r}, allocation={assumed.allocation!r}"
+            lines.append(
+                "size = ob.sample_size({!r}, {!r}, priors, {}, **question)".format(*assumed.risks, sought)
+            )
+        labels = f"groups={assumed.groups!r}, event={assumed.event!r}"
+        return "\n".join(
+            [
+                *lines,
+                "plan = ob.design({}, {}, priors, **question)".format(*protocol.design.sizes),
+                f'plan.report("report.html", risks={assumed.risks!r}, within={assumed.within!r}, {labels})',
+            ]
+        )
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        protocol = self.protocol
+        tables = {"design.csv": self.frame(), "type_one_error.csv": protocol.by_second_risk}
+        if protocol.assumed.risks:
+            tables["power.csv"] = protocol.by_first_risk
+        with suppress(ValueError):
+            tables["boundary.csv"] = protocol.design.boundary()
+        return tables
+
+    def frame(self) -> pd.DataFrame:
+        return pd.DataFrame([self.record()])
+
+    def record(self) -> dict[str, object]:
+        return self._question | self.protocol.record()
+
+    @property
+    def _question(self) -> dict[str, object]:
+        criterion = self.protocol.criterion
+        return vars(criterion) | {"measure": criterion.measure.name}
+
+    @property
+    def _every(self) -> str:
+        return "the analysis" if self.protocol.priors.is_single else "every prior in the set"
+
+    def _beyond(self, claim: str, verb: str = "") -> str:
+        return f"{self.protocol.criterion.measure.label} {verb}{claim} than {_cut(self.protocol.criterion)}"
+
+    def _rule(self) -> Grid:
+        design, groups, rows = self.protocol.design, self.protocol.assumed.groups, []
+        runs = design.runs
+        for events in np.unique(np.linspace(0, design.sizes[1], _RULE_ROWS).round().astype(int)):
+            cells: dict[str, list[str]] = {verdict: [] for verdict in VERDICTS}
+            for _, start, stop, code in zip(*(each[runs.c == events] for each in runs), strict=True):
+                cells[VERDICTS[code]].append(" to ".join(dict.fromkeys([f"{start:,}", f"{stop - 1:,}"])))
+            rows.append([f"{events:,}", *("; ".join(each) or "none" for each in cells.values())])
+        caption = (
+            f"The numbers of events in {groups[0]} that give each verdict, for some of those in {groups[1]}."
+        )
+        return Grid(caption, [f"events in {groups[1]}", *VERDICTS], rows, range(5))
+
+
+COMPUTATION = (
+    f"These chances were computed with oddsbox {__version__} as sums of binomial probabilities over the "
+    "possible tables, with no simulation. A table for which the priors give no posterior counts as "
+    "inconclusive."
+)
+
+
+def subtitle(assumed: Assumptions) -> str:
+    return f"Event: {assumed.event}. Groups: {' against '.join(assumed.groups)}."
+
+
+def analysis_plan(assumed: Assumptions, criteria: list[Criterion], likelihood: str) -> str:
+    event = "the event" if assumed.event == "event" else assumed.event
+    measures = methods.named(dict.fromkeys(each.measure for each in criteria))
+    return (
+        f"We will compare {' with '.join(assumed.groups)} by the {measures} for {event}, in a Bayesian "
+        f"analysis that treats the data as {likelihood}."
+    )
+
+
+def rule(criterion: Criterion) -> str:
+    small, large = criterion.ends
+    return (
+        f"The verdict will be “greater” if every prior gives a posterior probability of at least "
+        f"{large:.12g} that the {criterion.measure.label} exceeds {_cut(criterion)}, “less” if every prior "
+        f"gives at most {small:.12g}, “inconclusive” if no prior does either, and otherwise "
+        "“depends on prior”."
+    )
+
+
+def curves(plans: Design | Mapping[str, Design], assumed: Assumptions, suffix: str = "") -> Iterator[Picture]:
+    from .. import plots
+
+    if assumed.risks:
+        draw = partial(plots.power, plans, risks=assumed.risks, groups=assumed.groups)
+        yield Picture(f"power{suffix}", "The chance of each verdict, by the first group's true risk.", draw)
+    draw = partial(plots.type_one_error, plans, within=assumed.within, groups=assumed.groups)
+    caption = "The chance of a wrong claim when the effect is at the threshold, by the second group's risk."
+    yield Picture(f"type_one_error{suffix}", caption, draw)
+
+
+def share(chance: float, side: int = 0) -> str:
+    """A chance in per cent, rounded down for `side` −1 and up for 1. Neither end is shown as certain."""
+    if chance < 1e-4 or chance > 0.999:
+        return {1: ("0.01%", "100%"), -1: ("below 0.01%", "above 99.9%"), 0: ("< 0.01%", "> 99.9%")}[side][
+            chance > 0.5
+        ]
+    return f"{rounded(100 * chance, side, 3)}%" if side else f"{100 * chance:.2f}%"
+
+
+def _grid(caption: str, headings: list[str], frame: pd.DataFrame) -> Grid:
+    rows = [[*map(_risk, row[:2]), *map(share, row[2:])] for row in frame.to_numpy().tolist()]
+    return Grid(caption, headings, rows, range(len(headings)))
+
+
+def _risk(risk: float) -> str:
+    return f"{100 * risk:.4g}%"
+
+
+def _cut(criterion: Criterion) -> str:
+    return numbers.signs(f"{criterion.threshold:.12g}")

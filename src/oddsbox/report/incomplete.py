@@ -1,0 +1,94 @@
+"""The document of a table with missing outcomes, over its priors and its completions together."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from ..analysis.incomplete import IncompleteAnalysis
+from ..data.incomplete import ANY_SHARE
+from ..posterior.measures import Measure
+from ..priors.family import Member
+from . import methods, missing
+from .analysis import AnalysisDocument
+from .blocks import Block, Sections, Text
+from .one_table import TableDocument
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass
+class IncompleteDocument(AnalysisDocument):
+    result: IncompleteAnalysis
+
+    FILES = TableDocument.FILES
+
+    @cached_property
+    def observed(self) -> TableDocument:
+        return TableDocument(self.result.complete_case, self.criterion)
+
+    def event(self) -> str:
+        return self.observed.event()
+
+    def facts(self) -> dict[str, str]:
+        data = self.result.incomplete
+        return self.observed.facts() | {"Missing": f"{missing.counted(data)}. {missing.assumed(data)}."}
+
+    def about(self) -> dict[str, Any]:
+        data = self.result.incomplete
+        return {"table": data.table, "missing": data.missing, "missing_share": data.shares}
+
+    def columns(self) -> dict[str, Any]:
+        first, second = self.result.incomplete.missing
+        return self.observed.columns() | {"missing1": first, "missing2": second}
+
+    def scope(self) -> tuple[str, str]:
+        completions = "completion of the missing outcomes"
+        if self.result.incomplete.shares != (ANY_SHARE, ANY_SHARE):
+            completions += " with the stated shares"
+        if self.result.priors.is_single:
+            return f"Under this prior, for every {completions}", "the missing outcomes"
+        return f"Under every prior in the set, for every {completions}", "the prior or the missing outcomes"
+
+    def eventless(self) -> str:
+        return super().eventless().replace("no events", "no observed events", 1)
+
+    def other_verdicts(self) -> dict[str, str]:
+        return missing.verdicts(self.result, self.criterion)
+
+    def remarks(self) -> Iterator[Block]:
+        yield from super().remarks()
+        yield Text(missing.beside_completions(self.result, self.criterion))
+
+    def design(self, measures: Sequence[Measure], likelihood: str) -> str:
+        data = self.result.incomplete
+        return (
+            f"{self.observed.compared(measures, likelihood)} Further outcomes were missing: "
+            f"{missing.counted(data)}. {missing.assumed(data)}, and all bounds and verdicts are over those "
+            "completions of the table as well as over the priors."
+        )
+
+    def told(self, member: Member) -> str:
+        assert member.table
+        return f"{super().told(member)}, on {' and '.join(member.table.group_labels())}"
+
+    def data(self) -> Iterable[Block]:
+        return self.observed.data()
+
+    def details(self) -> Sections:
+        return missing.section(self.result, self.criterion) | super().details()
+
+    def code(self) -> str:
+        result, criterion = self.result, self.criterion
+        data = repr(result.incomplete).replace("Table(", "ob.Table(", 1)
+        return (
+            f"import oddsbox as ob\n\ndata = ob.{data}\npriors = {methods.call(result.priors)}\n"
+            f"result = ob.analyze(data, priors, measure={result.measure.name!r})\n"
+            f'result.report("report.html", level={criterion.level!r}, threshold={criterion.threshold!r})'
+        )
+
+    def tables(self) -> dict[str, "pd.DataFrame"]:
+        counts = self.result.table.to_frame().rename_axis("group")
+        counts.insert(2, "missing", list(self.result.incomplete.missing), allow_duplicates=True)
+        return super().tables() | {"counts.csv": counts} | missing.tables(self.result, self.criterion)

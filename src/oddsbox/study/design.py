@@ -1,0 +1,109 @@
+"""A study with no data yet: the design under each set of priors."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import pandas as pd
+
+from ..analysis.criterion import GREATER, LESS, Criterion
+from ..analysis.design.protocol import Protocol
+from ..report import design, methods, numbers
+from ..report.blocks import Block, Grid, Sections, Text
+from ..report.design import DesignDocument, share
+from ..report.document import figure_files
+from ..rounding import percent
+from .base import Study
+
+
+class DesignStudy(Study):
+    FILES = (*Study.FILES, *figure_files("power-[0-9]*", "type_one_error-[0-9]*"))
+    to_repeat = "Save this plan as study.toml, and run: oddsbox design study.toml"
+
+    @cached_property
+    def documents(self) -> dict[tuple[str, Criterion], DesignDocument | str]:
+        """Each design, or why there is none."""
+        found: dict[tuple[str, Criterion], DesignDocument | str] = {}
+        for criterion in self.plan.criteria:
+            for name, priors in self.plan.priors.items():
+                try:
+                    protocol = Protocol(self.plan.data, priors, criterion, self.progress)
+                    protocol.record()
+                    found[name, criterion] = DesignDocument(protocol)
+                except ValueError as refusal:
+                    found[name, criterion] = str(refusal)
+        return found
+
+    def rows(self, name: str, criterion: Criterion) -> pd.DataFrame:
+        found = self.documents[name, criterion]
+        row = {"problem": found} if isinstance(found, str) else found.protocol.record() | {"problem": None}
+        return pd.DataFrame([row]).convert_dtypes(convert_string=False)
+
+    def subtitle(self) -> str:
+        return design.subtitle(self.plan.data)
+
+    def facts(self) -> dict[str, str]:
+        assumed = self.plan.data
+        risks = {"True risks": " and ".join(map(percent, assumed.risks))} if assumed.risks else {}
+        return {"Groups": " against ".join(assumed.groups), "Event": assumed.event, **risks}
+
+    def summary(self) -> Iterator[Block]:
+        for criterion in self.plan.criteria:
+            cells = {name: _cells(each) for name, each in self._answered(criterion).items()}
+            rows = [
+                [name, *cells[name].values()]
+                if name in cells
+                else [name, str(self.documents[name, criterion])]
+                for name in self.plan.priors
+            ]
+            headings = ["priors", *next(iter(cells.values()), ["problem"])]
+            low, high = map(percent, self.plan.data.within)
+            yield Text(f"{_asked(criterion)}, at the {percent(criterion.level)} level:")
+            footnote = (
+                "A type I error is the greatest chance of that verdict with the effect at the threshold, at "
+                f"any risk from {low} to {high} in {self.plan.data.groups[1]}."
+            )
+            yield Grid("The design under each set.", headings, rows, range(1, len(headings)), footnote)
+
+    def details(self) -> Sections:
+        sections: Sections = {}
+        for number, criterion in enumerate(self.plan.criteria, 1):
+            if documents := self._answered(criterion):
+                plans = {name: each.protocol.design for name, each in documents.items()}
+                blocks: list[Block] = [*design.curves(plans, self.plan.data, f"-{number}")]
+                for name, each in documents.items():
+                    blocks += [Text(f"Under “{name}”:"), *each.grids()]
+                sections[_asked(criterion)] = blocks
+        return sections
+
+    def methods(self) -> list[str]:
+        plan = self.plan
+        opening = design.analysis_plan(plan.data, plan.criteria, methods.likelihood(plan.priors.values()))
+        priors = [f"“{name}”: {each.describe()}" for name, each in plan.priors.items()]
+        findings = [
+            f"Under “{name}”: {each.findings()}"
+            for criterion in plan.criteria
+            for name, each in self._answered(criterion).items()
+        ]
+        return [" ".join([opening, *priors, *map(design.rule, plan.criteria)]), *findings, design.COMPUTATION]
+
+    def _answered(self, criterion: Criterion) -> dict[str, DesignDocument]:
+        found = {name: self.documents[name, criterion] for name in self.plan.priors}
+        return {name: each for name, each in found.items() if not isinstance(each, str)}
+
+
+def _asked(criterion: Criterion) -> str:
+    return f"The {criterion.measure.label} against {numbers.signs(f'{criterion.threshold:.12g}')}"
+
+
+def _cells(document: DesignDocument) -> dict[str, str]:
+    protocol = document.protocol
+    claim = protocol.claim
+    cells = {"patients": "{:,} and {:,}".format(*protocol.design.sizes)}
+    if protocol.needed and protocol.assumed.sizes:
+        cells[f"for {percent(protocol.needed.power)} power"] = "{:,} and {:,}".format(*protocol.needed.stays)
+    cells[f"prior P({claim or GREATER})"] = document.prior_chances() or "not defined"
+    if claim:
+        cells["power"] = share(protocol.chances[claim], -1)
+    for name in [claim] if claim else [GREATER, LESS]:
+        cells[f"type I error ({name})"] = share(protocol.errors[name].error, 1)
+    return cells
