@@ -37,7 +37,7 @@ def test_the_variance_over_a_cut_box(seed):
     assert bounds.method == "search"
 
 
-def test_the_attaining_prior_for_the_risk_ratio_moves_with_the_threshold():
+def test_the_attaining_prior_for_the_risk_ratio_moves_with_the_threshold(either_search):
     def chance_below(share, x):
         first, second = stats.beta(4 + 4 * share, 3), stats.beta(2, 5 + 4 * (1 - share))
         return integrate.quad(lambda p: first.pdf(p) * second.sf(p / x), 0, 1, epsabs=1e-13)[0]
@@ -50,7 +50,7 @@ def test_the_attaining_prior_for_the_risk_ratio_moves_with_the_threshold():
     assert shares[0] - shares[1] > 0.1
 
 
-def test_a_narrow_ridge_is_found_where_the_grid_underflows():
+def test_a_narrow_ridge_is_found_where_the_grid_underflows(either_search):
     # Each posterior has an sd of 0.0005, and the grid's are hundreds of those from the interval.
     priors = ob.Arms(ob.Beta.from_mean((0.05, 0.95), 1e6), ob.Beta(1e9, 1e9))
     chance = ob.analyze(ob.Table(0, 0, 0, 0), priors, "rd").probability(0.1, 0.11)
@@ -96,7 +96,7 @@ def test_the_search_settles_at_cliffs_and_singular_corners(counts, priors, measu
         )
 
 
-def test_a_sliver_of_weight_on_a_huge_history_is_not_missed():
+def test_a_sliver_of_weight_on_a_huge_history_is_not_missed(either_search):
     # The upper end of the interval peaks where the history is worth about ten patients.
     def end(weight):
         first, second = stats.beta(290, 712), stats.beta(4 + 3e7 * weight, 3 + 7e7 * weight)
@@ -110,7 +110,7 @@ def test_a_sliver_of_weight_on_a_huge_history_is_not_missed():
     assert result.verdict(1.4) == "depends on prior"
 
 
-def test_a_probability_of_one_on_the_whole_grid_still_leads_to_the_bound():
+def test_a_probability_of_one_on_the_whole_grid_still_leads_to_the_bound(either_search):
     counts, s, x = np.array([9e7, 9e7, 1e7, 2e7]), 3e8, -0.6179
 
     def score(share):  # the posteriors are normal to four digits
@@ -127,7 +127,7 @@ def test_a_probability_of_one_on_the_whole_grid_still_leads_to_the_bound():
     assert [single.lower, rows["p_greater_lower"][0]] == approx([want, want], abs=1e-4)
 
 
-def test_a_limit_at_infinity_does_not_lure_the_search_from_a_narrow_ridge():
+def test_a_limit_at_infinity_does_not_lure_the_search_from_a_narrow_ridge(either_search):
     priors = ob.Arms(ob.Beta.from_mean((0, 1), 1e6), ob.Beta.from_mean(0.003, 1e6))
     assert ob.analyze(ob.Table(0, 500, 44, 9956), priors).probability(0.8, 1.25).upper == approx(1)
 
@@ -141,7 +141,7 @@ def test_the_search_follows_a_narrow_curved_ridge():
     )
 
 
-def test_a_ridge_between_grid_points_is_found_where_no_slope_leads_to_it():
+def test_a_ridge_between_grid_points_is_found_where_no_slope_leads_to_it(either_search):
     # Vague priors sit on the data, at 5.8. Firm ones pass −3 between two means of the grid.
     table = ob.Table(5001069, 4998931, 3, 997)
     firmest = ob.analyze(table, ob.Normal((-3.2, -3), 0.01), "log_or").density(-3).upper
