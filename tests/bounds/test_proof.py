@@ -75,7 +75,7 @@ def test_a_range_of_strengths_is_cut_where_the_extreme_prior_changes_course(one_
     result = ob.analyze(ob.Table(7, 4, 5, 1), ob.Dirichlet((1, 20)))
     assert result.cdf(1.5).outer[0] == approx(chance_below([14, 4, 5, 14], 1.5, "or"), abs=1e-6)
     region = result.families[""].extreme_regions(result.measure.link, 1)[0]
-    with np.errstate(invalid="ignore"):
+    with np.errstate(all="ignore"):
         assert np.nanmax(region.kinks(result.data)) == approx(np.log(6) / np.log(20))
 
 

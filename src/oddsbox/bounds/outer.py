@@ -16,6 +16,8 @@ from .search import Objective, Search
 
 # In probability or, for a density or a moment, relative. A little under the 1e-6 that is promised.
 TOLERANCE = 9e-7
+# What the integrals' own error can add to a gain.
+ERROR = 4e-8
 # Posteriors for each bound, in batches of its family's size. Other answers than probabilities get one batch.
 BUDGET = 20
 _PASSES = 5
@@ -54,9 +56,9 @@ class Prover:
 
         every = np.arange(len(problems.cases))
         gains, _ = self._prove(problems, every, problems.gains(self.found.loss), target)
-        signed = problems.sides * gains
+        signed = problems.sides * (gains + ERROR)
         outer = np.exp(signed) if most == np.inf else least + (most - least) * expit(signed)
-        return outer, gains <= target(problems.gains(self.found.loss) + 1e-8)
+        return outer, gains <= target(problems.gains(self.found.loss) + ERROR)
 
     def clear(self, levels: Sequence[float]) -> None:
         """Prove no more of a tail's bounds than which side of each of these probabilities they are on."""
