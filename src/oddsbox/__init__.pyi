@@ -2,6 +2,7 @@ from . import plots as plots
 from .analysis.batch import analyze_many as analyze_many
 from .analysis.tipping import TippingPoint as TippingPoint
 from .analysis.tipping import tipping_point as tipping_point
+from .api.journal import journal_table as journal_table
 from .api.results import Analysis as Analysis
 from .api.results import PBox as PBox
 from .api.screens import screen as screen

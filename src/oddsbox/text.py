@@ -5,6 +5,8 @@ from collections.abc import Sequence
 
 def printable(text: str) -> str:
     """Text with control characters spelt out, so that a label cannot steer a terminal."""
+    if text.isprintable():
+        return text
     return "".join(each if each.isprintable() or each == "\xa0" else ascii(each)[1:-1] for each in text)
 
 

@@ -40,7 +40,7 @@ def test_an_infinite_bound_is_a_string_with_a_note(oddsbox):
 
 def test_the_text_gives_the_setting_then_the_verdict_then_the_bounds(oddsbox):
     text = oddsbox("analyze 54/122 14/65 --groups benign malignant --event confirmed").out
-    order = ["benign (54/122)", "confirmed", "Dirichlet(s=2)", "odds ratio", "Verdict", "E[OR]", "8.2360"]
+    order = ["benign (54/122)", "confirmed", "Dirichlet(s=2)", "odds ratio", "Verdict", "E[OR]", "8.23 "]
     places = list(map(text.index, order))
     assert places == sorted(places)
 
@@ -65,7 +65,7 @@ def test_the_tipping_point_of_borrowing(oddsbox):
     weight = found["value"]
     treated, control = beta(28, 269), beta(53 + 24 * weight, 256 + 276 * weight)
     assert control.expect(treated.sf) == pytest.approx(0.025, abs=1e-8)
-    assert f"a weight of {weight:.6g}" in found["text"]
+    assert f"a weight of {int(1000 * weight) / 1000:.3f} " in found["text"]
     assert "No weight from 0.1 to 0.2" in oddsbox(f"{line} 0.1:0.2").out
     assert "the least weight for the historical data, 0.9," in oddsbox(f"{line} 0.9:1").out
 

@@ -1,6 +1,9 @@
 import html
 import re
+import time
 
+import docx
+import matplotlib
 import pandas as pd
 import pytest
 
@@ -35,7 +38,7 @@ def test_page(written):
     assert re.findall("<h2>(.*)</h2>", page)[0] == "Verdict"
     assert "<b>A&B" not in page
     assert all(link.startswith("data:") for link in re.findall('(?:src|href)="([^"]*)', page))
-    for words in ("$5% v $10%, <b>A&B</b> against =1+1", "1.32842", "adds 8.23604 events to =1+1"):
+    for words in ("$5% v $10%, <b>A&B</b> against =1+1", "1.32842", "adds 8.24 events to =1+1"):
         assert words in html.unescape(page)
 
 
@@ -55,11 +58,11 @@ def test_zero_cell():
 @pytest.mark.parametrize(
     ("priors", "measure", "said", "unsaid"),
     [
-        (PRIORS, "or", ["binomial", "tail probability needed no search"], ["are limits"]),
+        (PRIORS, "or", ["binomial", "tail probability are proved, because"], ["are limits"]),
         (
             ob.Dirichlet(2),
             "rd",
-            ["binomial", "median, interval and variance, a", "are limits"],
+            ["binomial", "branch and bound proved", "are limits"],
             [],
         ),
         (ob.Arms(ob.Beta(1, 1), ob.Beta.from_history(9, 50, (0, 1))), "or", ["least weight"], ["Dirichlet"]),
@@ -69,7 +72,7 @@ def test_zero_cell():
 def test_methods_are_those_used(priors, measure, said, unsaid):
     [text] = ob.analyze(TABLE, priors, measure).document(0.9).methods()
     assert [words for words in [*said, *unsaid] if words in text] == said
-    assert "at least 0.95 " in text
+    assert "at least 0.95." in text
 
 
 def test_an_interrupted_run_replaces_nothing(tmp_path, monkeypatch):
@@ -89,3 +92,21 @@ def test_one_blocked_file_replaces_nothing(tmp_path):
     with pytest.raises(ValueError, match="cannot write"):
         write_analysis(ob.analyze(TABLE, ob.Beta(1, 1)), tmp_path, overwrite=True)
     assert (tmp_path / "summary.csv").read_text() == "earlier"
+
+
+def test_the_word_file_has_the_pages_tables_and_figures(written):
+    paper, page = docx.Document(written["report.docx"]), written["report.html"].read_text(encoding="utf-8")
+    assert (len(paper.tables), len(paper.inline_shapes)) == (page.count("<table"), page.count("<img"))
+    rows = [[cell.text for cell in row.cells] for table in paper.tables for row in table.rows]
+    assert ["<b>A&B</b>", "54", "68", "122", "44.3%"] in rows
+
+
+def test_odd_labels_and_settings_change_nothing_on_a_rerun(tmp_path, monkeypatch):
+    result = ob.analyze(ob.Table(5, 6, 1, 9, ("a\x00\x1b\x0b", "{0} \\frac_ $x$"), "\ufffe"), ob.Beta(1, 1))
+    first = write_analysis(result, tmp_path / "first")
+    monkeypatch.setattr(time, "time", lambda: 2e9)
+    with matplotlib.rc_context({"text.usetex": True, "text.parse_math": False}):
+        second = write_analysis(result, tmp_path / "second")
+    assert [path.read_bytes() for path in first] == [path.read_bytes() for path in second]
+    text = " ".join(each.text for each in docx.Document(tmp_path / "first/report.docx").paragraphs)
+    assert "\\ufffe, a\\x00\\x1b\\x0b against {0} \\frac_ $x$" in text

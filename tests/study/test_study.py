@@ -2,9 +2,10 @@ import shutil
 from pathlib import Path
 
 import pytest
-from scipy.stats import fisher_exact
+from scipy.stats import beta, fisher_exact
 
 import oddsbox as ob
+from oddsbox.study.run import prepared
 
 FROZEN, EXAMPLE = Path(__file__).with_name("format-1"), Path(__file__).parents[2] / "examples" / "study.toml"
 TABLE = "[table]\ncounts = [[9, 0], [6, 4]]\n"
@@ -41,6 +42,25 @@ def test_frozen_tables(tmp_path):
     assert "2216/29011" in study.write(tmp_path)[-1].read_text(encoding="utf-8")
 
 
+def test_frozen_claims():
+    study = ob.run_study(FROZEN / "claims.toml")
+    table, frame = study.table(rounded=False), study.frame.set_index(["priors", "measure", "threshold"])
+    assert table.index.tolist() == ["uniform", "experts: A", "experts: B", "all priors together"]
+    tails = ["P(RR < 1)", "P(RR < 0.9)", "P(RR > 0.9)", "P(RR > 0.5)", "P(RD < −0.02)"]
+    assert study.table().columns[3:].tolist() == tails
+    chance = beta(53, 256).expect(lambda p: beta.cdf(0.9 * p, 28, 269))
+    assert table["P(RR < 0.9)_lower"]["uniform"] == pytest.approx(chance, abs=1e-8)
+    found = frame.loc[("uniform", "rr", 0.9), ["p_greater_upper", "p_less_lower"]]
+    assert found.tolist() == pytest.approx([1 - chance, chance], abs=1e-8)
+    assert f"{chance:.3f}" in study.text() and study.text().count("Verdict:") == 1
+
+
+def test_progress_rises_to_the_end():
+    seen = []
+    prepared(FROZEN / "tables.toml").run(lambda done, whole: seen.append(done / whole))
+    assert seen == sorted(seen) and seen[-1] == 1
+
+
 def test_frozen_patients():
     table = ob.run_study(FROZEN / "patients.toml").plan.data
     assert (table, table.left_out) == (ob.Table(1, 3, 2, 1, ("treated", "placebo"), "death"), 1)
@@ -61,7 +81,7 @@ def test_a_set_that_cannot_answer_does_not_stop_the_others(run, tmp_path):
     plan += '[priors.n]\nkind = "NearIgnorance"\ntilt = 1\n'
     study = run(plan + PRIORS)
     assert study.frame["problem"].notna().tolist() == [True, False]
-    assert "“not defined” under “n”" in study.write(tmp_path)[-1].read_text(encoding="utf-8")
+    assert "– Under “n”: " in study.write(tmp_path)[-1].read_text(encoding="utf-8")
     with pytest.raises(ValueError, match="nothing could be answered"):
         run(plan)
 
@@ -83,6 +103,7 @@ def test_results_never_replace_the_data(run, tmp_path):
         ('measures = ["hr"]\n' + TABLE + PRIORS, "measures: Unknown measure 'hr'"),
         ("[thresholds]\nrd = 0\n" + TABLE + PRIORS, r"\[thresholds\]: unknown key 'rd'"),
         ("[thresholds]\nor = -1\n" + TABLE + PRIORS, "threshold must be a possible odds ratio"),
+        ('[thresholds]\nor = "below 1"\n' + TABLE + PRIORS, r"\[thresholds\]: .*give < or >"),
         (TABLE + "grops = []\n" + PRIORS, r"\[table\]: unknown key 'grops'"),
         (TABLE + "events = [1, 2]\n" + PRIORS, "give either events"),
         (TABLE + PRIORS + "gamma = 1", r"\[priors.flat\]: The Beta family does not use gamma"),

@@ -32,11 +32,16 @@ def summary(found: Mapping[str, Bounds]) -> pd.DataFrame:
         for side in SIDES
     ]
     data = [
-        [*(getattr(each, name) for name in columns), each.standing, *(each.outer or (np.nan, np.nan))]
+        [
+            *(getattr(each, name) for name in columns),
+            each.standing,
+            *(each.outer or (np.nan, np.nan)),
+            each.reason,
+        ]
         for each in rows
     ]
     index = pd.Index(list(found), name="quantity")
-    frame = pd.DataFrame(data, index, [*columns, "standing", "outer_lower", "outer_upper"])
+    frame = pd.DataFrame(data, index, [*columns, "standing", "outer_lower", "outer_upper", "reason"])
     return frame.astype({"outer_lower": "Float64", "outer_upper": "Float64"})
 
 

@@ -11,6 +11,7 @@ from ..bounds.answer import Bounds
 from ..priors.base import PriorSet
 from ..report.analysis import AnalysisDocument
 from ..report.blocks import Block, Grid, Text
+from ..report.methods import standing
 from ..report.terminal import as_text, plain
 from ..report.tipping import Tipping
 from .terminal import say, send, show
@@ -42,12 +43,13 @@ class Findings:
                 say(as_text(remarks))
 
     def _csv(self) -> str:
-        from ..analysis.frames import summary
         from ..files import frame_to_text
 
-        frame = summary(self.document.found)
+        frame = self.document.frame()
         for name in ("lower_prior", "upper_prior"):
-            frame[name] = frame[name].map(repr)  # with every digit, to reproduce the bound
+            frame[name] = frame[name].map(
+                repr, na_action="ignore"
+            )  # with every digit, to reproduce the bound
         tipping = {} if self.tipping is None else {"tipping_point": self.tipping.point.value}
         return frame_to_text(frame.assign(**self.document.columns(), **self._question(), **tipping), "csv")
 
@@ -58,17 +60,18 @@ class Findings:
             "priors": self.document.result.priors,
             **self._question(),
             "conclusion": plain(self.document.conclusion()),
-            "quantities": self.document.found,
+            "quantities": dict.fromkeys(self.document.result.quantity_names) | self.document.found,
             "notes": self.document.notes(),
             "tipping_point": self.tipping and vars(self.tipping.point) | {"text": self.tipping.sentence},
             "verification": None if self.checks is None else self.checks.to_dict("records"),
+            "failures": self.document.failures,
         }
         return json.dumps(strict(data), indent=2, ensure_ascii=False, allow_nan=False) + "\n"
 
     def _question(self) -> dict[str, Any]:
         criterion = self.document.criterion
         found = {
-            "verdict": self.document.result.judge(criterion),
+            "verdict": self.document.verdict,
             "without_events": self.document.without_events,
             **self.document.other_verdicts(),
         }
@@ -100,8 +103,9 @@ def strict(value: Any) -> Any:
         attaining = [
             f"{side}_{name}" for name in ("prior", "part", "table", "heterogeneity") for side in SIDES
         ]
-        names = [*SIDES, *(name for name in attaining if getattr(value, name) not in (None, "")), "method"]
-        return {name: strict(getattr(value, name)) for name in names}
+        names = [*SIDES, *(name for name in attaining if getattr(value, name) not in (None, ""))]
+        names += ["method", "outer", "standing", "reason"]
+        return {name: strict(getattr(value, name)) for name in names} | {"proof": plain(standing(value))}
     if isinstance(value, dict) or is_dataclass(value):
         return {
             name: strict(item) for name, item in (value if isinstance(value, dict) else vars(value)).items()

@@ -1,11 +1,14 @@
 """`oddsbox analyze`, and any other command that answers with one `Analysis`."""
 
+from functools import partial
 from pathlib import Path
 
 import typer
 
 from ..api.results import Analysis
+from ..errors import ConvergenceError
 from ..priors.dirichlet import Dirichlet
+from ..report.document import Document
 from ..report.tipping import borrowing
 from .findings import Findings
 from .folders import announce, check_folder
@@ -32,10 +35,23 @@ def answer(
     # The tipping point grows one of these two kinds of set, so it belongs beside them.
     tipping = tipping or (isinstance(priors, Dirichlet) and priors.t is None) or bool(borrowing(priors))
     with working(workers) as document.n_jobs:
-        checks = result.verify(level, threshold) if verify else None
+        checks = document.tried("verification", partial(result.verify, level, threshold)) if verify else None
         findings = Findings(document, document.tipping if tipping else None, checks)
-        if out is not None:
-            announce(document.write(out, inputs, overwrite=overwrite), out)
+        write(document, out, inputs, overwrite)
     findings.print(format)
     if not findings.agreed:
         raise typer.Exit(DISAGREED)
+    name_failures(document)
+
+
+def write(document: Document, out: Path | None, inputs: list[str], overwrite: bool) -> None:
+    if out and (
+        written := document.tried("report", partial(document.write, out, inputs, overwrite=overwrite))
+    ):
+        announce(written, out)
+
+
+def name_failures(document: Document) -> None:
+    """End in an error if anything is missing from what was shown."""
+    if document.failures:
+        raise ConvergenceError(" ".join(each.text for each in document.failed()) + " The rest is shown.")

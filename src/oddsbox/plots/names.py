@@ -20,7 +20,7 @@ def told(result: Analysis, member: Member) -> str:
     is_named = member.part and repr(member.prior)[:4] not in member.part
     words = [member.part] if is_named else []
     if not (is_named and result.priors.families()[member.part].is_single):
-        words.append(str(member.prior))
+        words.append(member.prior.told(result.groups))
     if member.heterogeneity is not None:
         words.append(f"τ {member.heterogeneity}")
     if member.table is not None:

@@ -49,6 +49,9 @@ class GroupSet(PriorSet):
     def describe(self) -> str:
         return f"Each group's risk has, independently, {self.in_words()}."
 
+    def told(self, groups: tuple[str, str]) -> str:
+        return f"{self.in_words()} in each group"
+
     def families(self) -> dict[str, Family]:
         return Arms(self, self).families()
 
@@ -146,6 +149,11 @@ class Arms(JointSet):
             f"The first group's risk has {self.first.in_words()}. Independently, the second group's has "
             f"{self.second.in_words()}."
         )
+
+    def told(self, groups: tuple[str, str]) -> str:
+        if self.first == self.second:
+            return self.first.told(groups)
+        return f"{self.first.in_words()} for {groups[0]}, and {self.second.in_words()} for {groups[1]}"
 
     def extreme_regions(self, link: Link, direction: int) -> list[Region]:
         # Every measure rises in the first risk and falls in the second.

@@ -1,5 +1,6 @@
 """What a set of priors must provide. Most new sets are one subclass of `JointSet` or of `GroupSet`."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import fields
@@ -22,6 +23,10 @@ class PriorSet(ABC):
     @abstractmethod
     def describe(self) -> str:
         """The set in words."""
+
+    def told(self, groups: tuple[str, str]) -> str:
+        """One prior as a short phrase, for a table whose groups have these names."""
+        return str(self)
 
     def likelihood(self) -> str:
         """The likelihood that these priors go with, in words that can follow "the data were treated as"."""
@@ -100,7 +105,14 @@ class JointSet(Family, PriorSet):
 
 def in_words(value: Value) -> str:
     low, high = ends_of(value)
-    return f"{low:.6g}" if low == high else f"from {low:.6g} to {high:.6g}"
+    return _short(low) if low == high else f"from {_short(low)} to {_short(high)}"
+
+
+def _short(value: float) -> str:
+    """A number as it was typed or, if it was derived, to three digits."""
+    typed = f"{value:.6g}"
+    text = typed if math.isclose(float(typed), value, rel_tol=1e-13) else f"{float(f'{value:.3g}'):g}"
+    return text.replace("-", "−", value < 0)
 
 
 def _plain(value: Any) -> Any:

@@ -68,13 +68,25 @@ class Dirichlet(JointSet):
         return Dirichlet(values[0], values[1:])
 
     def describe(self) -> str:
-        prior = f"a Dirichlet prior worth {in_words(self.s)} observations"
+        prior = f"The four cells have a Dirichlet prior worth {in_words(self.s)} observations"
         if self.t is None:
-            return (
-                f"The four cells have {prior}, shared among them in any way (the imprecise Dirichlet model)."
-            )
-        shares = "; ".join(f"{cell} {in_words(share)}" for cell, share in zip("abcd", self.t, strict=True))
-        return f"The four cells have {prior}, in shares that sum to 1: {shares}."
+            return f"{prior}, shared among them in any way (the imprecise Dirichlet model; Walley 1996)."
+        if self.is_single:
+            return f"{prior}: {self.told(('the first group', 'the second group'))}."
+        a, b, c, d = map(in_words, self.t)
+        return (
+            f"{prior}, in shares that sum to 1: {a} for the first group's events, {b} for its non-events, "
+            f"and {c} and {d} for the second group's."
+        )
+
+    def told(self, groups: tuple[str, str]) -> str:
+        strength, *shares = self.hyperparameters
+        added = []
+        for group, own in zip(groups, (shares[:2], shares[2:]), strict=True):
+            counts = zip((in_words(strength * share) for share in own), ("event", "non-event"), strict=True)
+            if words := [f"{count} {kind}{'s' * (count != '1')}" for count, kind in counts if count != "0"]:
+                added.append(f"{' and '.join(words)} added to {group}")
+        return ", and ".join(added)
 
     def vertices(self) -> Floats:
         strengths = sorted(set(ends_of(self.s)))

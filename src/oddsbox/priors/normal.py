@@ -148,14 +148,15 @@ class Normal(FlatMargins):
 
     def describe(self) -> str:
         low, high = (math.exp(min(end, 700)) for end in ends_of(self.mean))
-        rest = "priors on the row and column effects are"
-        if self.on == "rr":
-            rest = "prior on the groups' mean log risk is"
         return (
             f"The log {self.ratio.label} has a normal prior with mean {in_words(self.mean)} (median "
             f"{self.ratio.label} {in_words((low, high))}) and standard deviation {in_words(self.sd)}. "
-            f"The {rest} flat."
+            f"The prior on the groups' mean log {'risk' if self.on == 'rr' else 'odds'} is flat."
         )
+
+    def told(self, groups: tuple[str, str]) -> str:
+        mean, sd = in_words(self.mean), in_words(self.sd)
+        return f"a normal prior on the log {self.ratio.symbol} with mean {mean} and sd {sd}"
 
     def extreme_regions(self, link: Link, direction: int) -> list[Region]:
         mean, sd = self.ranges.values()

@@ -1,29 +1,33 @@
 """The document of an `Analysis`, whatever its data."""
 
-import math
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 
-from ..analysis.criterion import DEPENDS, GREATER, INCONCLUSIVE, Criterion
+from ..analysis.claims import Claim, Comparison
+from ..analysis.criterion import GREATER, LESS, Criterion
 from ..analysis.one_table import WITHOUT_EVENTS, without_events
 from ..analysis.quantities import QUANTITIES
 from ..analysis.result import Analysis
 from ..bounds.answer import Bounds
 from ..posterior.measures import Measure
+from ..priors.base import PriorSet
 from ..priors.family import Member
-from ..rounding import percent, rounded, span
+from ..rounding import DIGITS
 from ..text import capital
 from . import methods
 from .blocks import Block, Grid, Picture, Sections, Text
 from .document import Document, figure_files
-from .numbers import signs
+from .journal import Journal
+from .methods import described
+from .numbers import nearest, number
 from .tipping import Tipping
+from .verdicts import conclusion
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -36,6 +40,7 @@ class AnalysisDocument(Document):
     result: Analysis
     criterion: Criterion
     n_jobs: int | None = None
+    shown: tuple[str, ...] = ()  # only these quantities, in place of the whole summary
 
     FILES = (
         *Document.FILES,
@@ -95,57 +100,80 @@ class AnalysisDocument(Document):
 
     def told(self, member: Member) -> str:
         """What attains a bound, in words."""
-        return str(member.prior)
+        from ..plots.names import told
+
+        return told(self.result, member)
+
+    def contrast(self) -> str:
+        return f"{self.event()}, {' against '.join(self.result.groups)}"
 
     def effect(self) -> str:
-        return f"the {self.result.measure.label} for {self.event()}, {' against '.join(self.result.groups)},"
+        return f"the {self.result.measure.label} for {self.contrast()},"
 
     def subtitle(self) -> str:
         return capital(self.effect().removeprefix("the ").removesuffix(","))
 
     def setting(self) -> dict[str, str]:
         priors, measure = self.result.priors, self.result.measure
-        return self.facts() | {
-            "Priors": f"{priors}. {priors.describe()}",
-            "Measure": f"{measure.label} ({measure.symbol}), {' against '.join(self.result.groups)}",
-        }
+        return (
+            self.facts()
+            | described({"": priors})
+            | {
+                "Measure": f"{measure.label} ({measure.symbol}), {' against '.join(self.result.groups)}",
+            }
+        )
 
     @cached_property
     def found(self) -> dict[str, Bounds]:
-        return self.result.quantities(self.criterion.level, self.criterion.threshold)
+        """The quantities that could be computed."""
+        if self.shown:
+            return {name: self.result.bound(name, self.criterion) for name in self.shown}
+        found, failures = self.result.attempt(self.criterion)
+        self.failures.update({QUANTITIES[name].words: reason for name, reason in failures.items()})
+        return found
+
+    @cached_property
+    def verdict(self) -> str | None:
+        _ = self.found  # the verdict is then read off bounds that are known
+        return self.tried("verdict", lambda: self.result.judge(self.criterion))
+
+    @cached_property
+    def journal(self) -> Journal:
+        def analyse(priors: PriorSet, measure: Measure) -> Analysis:
+            is_own = (priors, measure) == (self.result.priors, self.result.measure)
+            return self.result if is_own else replace(self.result, priors=priors, measure=measure)
+
+        name, claims = (
+            "this prior" if self.is_single else "this set",
+            [Claim(self.criterion, side) for side in (LESS, GREATER)],
+        )
+        return Journal(Comparison(analyse, {name: self.result.priors}, claims, failures=self.failures))
 
     def scope(self) -> tuple[str, str]:
         """What a verdict holds under, and what it may depend on."""
-        is_single = self.found["p_greater"].standing == "single"
-        return "Under this prior" if is_single else "Under every prior in the set", "the prior"
+        return "Under this prior" if self.is_single else "Under every prior in the set", "the prior"
 
     def conclusion(self) -> str:
-        """The verdict as a sentence that names the groups and the event."""
-        result, level, cut = self.result, percent(self.criterion.level), self.criterion.threshold
-        verdict, chance = result.judge(self.criterion), self.found["p_greater"]
-        every, doubted = self.scope()
-        if verdict == DEPENDS:
-            return (
-                f"The conclusion at the {level} level depends on {doubted}: the probability that "
-                f"{self.effect()} is greater than {cut:.12g} runs from {span(chance.lower, chance.upper, 3)}."
-            )
-        if verdict == INCONCLUSIVE:
-            doubt = f"may lie on either side of {cut:.12g} at the {level} level"
-            return f"{every}, {self.effect()} {doubt}: {verdict}."
-        wrong = (result.cdf(cut) if verdict == GREATER else chance).upper
-        digits = max(3, 1 - math.floor(math.log10(max(wrong, 1e-6))))
-        sure = "above 0.999999" if wrong < 1e-6 else f"at least {rounded(1 - wrong, -1, digits)}"
-        return f"{every}, {self.effect()} is {verdict} than {cut:.12g}, with probability {sure}."
+        return conclusion(
+            self.effect(), self.criterion, self.verdict, self.found.get("p_greater"), *self.scope()
+        )
 
     def summary(self) -> Iterator[Block]:
         yield Text(self.conclusion() + self.eventless(), "verdict")
         yield from self.remarks()
-        rows = [
-            [label, signs(rounded(each.lower, -1)), signs(rounded(each.upper, 1)), each.method]
-            for label, each in self._labelled.items()
-        ]
-        caption = "The least and greatest values over the set, rounded outwards."
-        yield Grid(caption, ["quantity", "lower", "upper", "method"], rows, [1, 2])
+        if self.is_single:
+            rows = [
+                [label.removeprefix("robust "), nearest(each.lower, each.upper, DIGITS)]
+                for label, each in self._labelled.items()
+            ]
+            yield Grid("Posterior quantities.", ["quantity", "value"], rows, [1])
+        else:
+            rows = [
+                [label, number(each.lower, -1, DIGITS), number(each.upper, 1, DIGITS), methods.standing(each)]
+                for label, each in self._labelled.items()
+            ]
+            caption = "The least and greatest values over the set, rounded outwards."
+            yield Grid(caption, ["quantity", "lower", "upper", "bounds"], rows, [1, 2])
         yield from (Text(note, "note") for note in self.notes())
 
     def details(self) -> Sections:
@@ -156,9 +184,14 @@ class AnalysisDocument(Document):
         band = (
             "The p-box: the posterior distribution function (CDF) of every prior in the set lies in the band."
         )
-        curves = "The posteriors of the two priors that give the ends of the robust interval."
+        curves = (
+            "The two priors that give the ends of the robust interval, the likelihood, and their posteriors."
+        )
         if self.is_single:
-            band, curves = "The posterior distribution function (CDF).", "The posterior density."
+            band, curves = (
+                "The posterior distribution function (CDF).",
+                "The prior, the likelihood and the posterior.",
+            )
         crossing = (
             "The posterior median as each hyperparameter crosses its range, with any others at their centres."
         )
@@ -169,17 +202,19 @@ class AnalysisDocument(Document):
         moved: list[Block] = [self.picture(plots.tornado, crossing)] * bool(free_hyperparameters(self.result))
         moved += [self.picture(plots.contour, sliced)] * bool(contour_choices(self.result))
         return {
+            "Results": [*self.journal.results(self.contrast()), *self.journal.grids(self.contrast())],
             "Posterior": [
                 *self._attaining(),
-                self.picture(plots.pbox, band),
-                self.picture(plots.densities, curves),
+                self.picture(plots.pbox, band, before=True),
+                replace(self.picture(plots.triplot, curves), name="densities"),
             ],
             "Sensitivity": moved,
         }
 
     @property
     def is_single(self) -> bool:
-        return all(each.standing == "single" for each in self.found.values())
+        first, *others = self.result.families.values()
+        return first.is_single and not others
 
     def picture(self, plot: Any, caption: str, **options: Any) -> Picture:
         """One of the figures that take a result, a level and a threshold, under its function's name."""
@@ -189,7 +224,18 @@ class AnalysisDocument(Document):
     def methods(self) -> list[str]:
         priors, grounds = self.result.priors, list(methods.grounds(self.found))
         design = self.design([self.result.measure], priors.likelihood())
-        return [methods.paragraph(design, {"": priors}, [self.criterion], grounds, *self.closing())]
+        closing = [*self.journal.methods(), *self.closing()]
+        return [methods.paragraph(design, {"": priors}, [self.criterion], grounds, *closing)]
+
+    def frame(self) -> "pd.DataFrame":
+        """The summary. A quantity that could not be computed has an empty row, with its `problem`."""
+        from ..analysis.frames import summary
+
+        frame, names = summary(self.found), self.result.quantity_names
+        if len(frame) == len(names):
+            return frame
+        frame = frame.reindex(names)
+        return frame.assign(problem=frame.index.map(lambda name: self.failures.get(QUANTITIES[name].words)))
 
     def tables(self) -> dict[str, "pd.DataFrame"]:
         import pandas as pd
@@ -201,7 +247,7 @@ class AnalysisDocument(Document):
         chances = [0.025, 0.25, 0.5, 0.75, 0.975] if is_coarse else [step / 200 for step in range(1, 200)]
         lower, upper = self.result.pbox().quantiles(chances)
         return {
-            "summary.csv": frames.summary(self.found),
+            "summary.csv": self.frame(),
             "sensitivity.csv": sensitivity(self.result, self.criterion),
             "sweep.csv": frames.sweep(self.result, self.criterion, 32 if is_coarse else 256, self.n_jobs),
             "pbox.csv": pd.DataFrame(

@@ -15,6 +15,11 @@ class Text:
     text: str
     kind: Literal["plain", "verdict", "note", "quote", "code"] = "plain"
 
+    @property
+    def lines(self) -> list[str]:
+        """Only code keeps its line breaks."""
+        return self.text.expandtabs(4).split("\n") if self.kind == "code" else [self.text]
+
 
 @dataclass(frozen=True)
 class Facts:
@@ -28,7 +33,7 @@ class Facts:
 class Grid:
     """A table of text, with the columns at `numbers` set right. A short row's last cell spans the rest.
 
-    A terminal leaves out the caption.
+    A terminal leaves out the caption. A number's cell may break before a bracket.
     """
 
     caption: str

@@ -3,20 +3,22 @@
 import platform
 import warnings
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from importlib.metadata import version
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, ClassVar, TypeVar
 
 from .. import __version__
-from . import terminal
+from ..errors import ConvergenceError
+from . import references, terminal
 from .blocks import Block, Facts, Picture, Sections, Text
 
 if TYPE_CHECKING:
     import pandas as pd
 
+Answer = TypeVar("Answer")
 _FIGURES = ("svg", "png", "pdf")
 _LIBRARIES = ("NumPy", "SciPy", "pandas", "Matplotlib")
 _NO_GLYPH = (
@@ -33,7 +35,7 @@ class Document(ABC):
     """A terminal and a notebook show `brief`. Only a report asks for the rest, which may be dear."""
 
     # The names, or globs, of all that `write` may write, so that a folder can be checked before the work.
-    FILES: ClassVar[tuple[str, ...]] = ("report.html",)
+    FILES: ClassVar[tuple[str, ...]] = ("report.html", "report.docx")
     title = "Prior sensitivity report"
     to_repeat = "This Python code repeats the analysis."
 
@@ -68,19 +70,38 @@ class Document(ABC):
         """The frames to write beside a report, by their files' names."""
         return {}
 
+    @cached_property
+    def failures(self) -> dict[str, str]:
+        """What could not be computed, and why. Everything else is still shown."""
+        return {}
+
+    def tried(self, what: str, compute: Callable[[], Answer]) -> Answer | None:
+        try:
+            return compute()
+        except ConvergenceError as error:
+            self.failures[what] = str(error)
+            return None
+
+    def failed(self) -> list[Text]:
+        return [
+            Text(f"The {what} could not be computed. {why}", "note") for what, why in self.failures.items()
+        ]
+
     def brief(self) -> list[Block]:
-        return [Facts(self.setting()), *self.summary()]
+        return [Facts(self.setting()), *self.summary(), *self.failed()]
 
     @cached_property
     def sections(self) -> Sections:
         """The whole report."""
         libraries = ", ".join(f"{name} {version(name)}" for name in _LIBRARIES)
         versions = f"Made with oddsbox {__version__}, Python {platform.python_version()}, {libraries}."
+        summary, details, methods = list(self.summary()), self.details(), self.methods()
         sections: Sections = {
-            "Verdict": list(self.summary()),
+            "Verdict": [*summary, *self.failed()],
             "Data and priors": [Facts(self.setting()), *self.data()],
-            **self.details(),
-            "Methods": [Text(paragraph, "quote") for paragraph in self.methods()],
+            **details,
+            "Methods": [Text(paragraph, "quote") for paragraph in methods],
+            "References": list(map(Text, references.cited(" ".join(methods)))),
             "To repeat this": [Text(self.to_repeat), Text(self.code(), "code"), Text(versions)],
         }
         return {heading: blocks for heading, blocks in sections.items() if blocks}
@@ -104,14 +125,16 @@ class Document(ABC):
     def write(
         self, folder: str | Path, inputs: Sequence[str | Path] = (), *, overwrite: bool = False
     ) -> list[Path]:
-        """Write the tables, the figures and, last, `report.html`, but never over one of the `inputs`."""
+        """Write the tables, the figures, `report.docx` and `report.html`, but never over the `inputs`."""
         from ..files import format_of
         from ..files.folder import check_folder, write_folder
         from .page import page
+        from .word import word
 
         check_folder(Path(folder), self.FILES, inputs, overwrite=overwrite)
         files = {name: self.as_bytes(frame, format_of(name)) for name, frame in self.tables().items()}
         files |= self._drawn(_FIGURES)
+        files["report.docx"] = word(self.title, self.subtitle(), self.sections, files)
         files["report.html"] = page(self.title, self.subtitle(), self.sections, files).encode()
         return write_folder(Path(folder), files, inputs, overwrite=overwrite)
 

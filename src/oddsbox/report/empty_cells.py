@@ -1,22 +1,31 @@
 """Why a table's bound is 0 or infinite."""
 
 import math
+from collections.abc import Mapping
 
 from ..analysis.one_table import TableAnalysis
+from ..bounds.answer import Bounds
 from ..data.table import Table
 from ..text import listed
 
 _NO_EMPTY_CELL = "the set holds priors that cancel a cell's whole count, or very nearly"
 
 
-def notes(result: TableAnalysis) -> list[str]:
-    """Why a bound is 0 or infinite, and what kind of set would give a finite one."""
-    table, measure, median = result.table, result.measure, result.quantile(0.5)
+def notes(result: TableAnalysis, found: Mapping[str, Bounds]) -> list[str]:
+    """Why one of these bounds is 0 or infinite, and what kind of set would give a finite one."""
+    table, measure = result.table, result.measure
+    lower, upper = (
+        {name: getattr(each, side) for name, each in found.items()} for side in ("lower", "upper")
+    )
     # The cells that, when empty, let the effect run to its least and to its greatest value.
     on_odds = math.isinf(measure.link.ends[1])
     falls, rises = ("ad", "bc") if on_odds else ("a", "c")
     sides = zip(
-        ("lower", "upper"), (median.lower, median.upper), measure.support, (falls, rises), strict=True
+        ("lower", "upper"),
+        (lower.get("median"), upper.get("median")),
+        measure.support,
+        (falls, rises),
+        strict=True,
     )
     sentences = [
         # The cure is promised for the interval only: the mean of a ratio can still be infinite.
@@ -26,11 +35,12 @@ def notes(result: TableAnalysis) -> list[str]:
         for side, bound, end, cells in sides
         if bound == end and math.isinf(measure.link.span)
     ]
-    if not sentences and math.isinf(result.variance().upper):
-        order = 1 if math.isinf(result.mean().upper) else 2
-        sentences.append(_heavy_tail(order, _cells(table, rises, at_most=order)))
-    log_or = result.expected_log_or()
-    cells = "ad" * (log_or.lower == -math.inf) + "bc" * (log_or.upper == math.inf)
+    if not sentences and upper.get("variance") == math.inf:
+        order = 1 if upper.get("mean") == math.inf else 2
+        sentences.append(_heavy_tail(order, _cells(table, rises, at_most=order), rises))
+    cells = "ad" * (lower.get("expected_log_or") == -math.inf) + "bc" * (
+        upper.get("expected_log_or") == math.inf
+    )
     if cells and not sentences:
         sentences.append(_unbounded("E[log OR] is unbounded", _cells(table, cells, 0), "it"))
     return sentences
@@ -44,13 +54,13 @@ def _unbounded(claim: str, cause: str, cured: str) -> str:
     )
 
 
-def _heavy_tail(order: int, cause: str) -> str:
+def _heavy_tail(order: int, cause: str, cells: str) -> str:
     claim = "The upper mean and variance are" if order == 1 else "The upper variance is"
     if not cause:
         return f"{claim} infinite, or too large for a floating-point number."
     return (
-        f"{claim} infinite because {cause}, which leaves a heavy tail; a set whose priors all bring that "
-        f"count above {order}, such as Beta({order + 1}, {order + 1}), gives a finite bound."
+        f"{claim} infinite because {cause}, which leaves a heavy tail; a set whose priors all bring "
+        f"{listed([f'cell {cell}' for cell in cells])} above 2, such as Beta(3, 3), gives a finite bound."
     )
 
 

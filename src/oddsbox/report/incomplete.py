@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 from ..analysis.incomplete import IncompleteAnalysis
 from ..data.incomplete import ANY_SHARE
 from ..posterior.measures import Measure
-from ..priors.family import Member
 from . import methods, missing
 from .analysis import AnalysisDocument
 from .blocks import Block, Sections, Text
@@ -68,10 +67,6 @@ class IncompleteDocument(AnalysisDocument):
             f"{missing.counted(data)}. {missing.assumed(data)}, and all bounds and verdicts are over those "
             "completions of the table as well as over the priors."
         )
-
-    def told(self, member: Member) -> str:
-        assert member.table
-        return f"{super().told(member)}, on {' and '.join(member.table.group_labels())}"
 
     def data(self) -> Iterable[Block]:
         return self.observed.data()

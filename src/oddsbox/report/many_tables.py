@@ -79,7 +79,7 @@ class BatchDocument(Document):
         measure = self.criterion.measure
         return {
             "Counts": f"for {self.layout}",
-            "Priors": f"{self.priors}. {self.priors.describe()}",
+            **methods.described({"": self.priors}),
             "Measure": f"{measure.label} ({measure.symbol}), group 1 against group 2",
         }
 

@@ -1,10 +1,12 @@
-"""The Methods paragraph, put together from what was really done."""
+"""The Methods paragraph, put together from what was really done, and said once for all the priors."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 from .. import __version__
+from ..analysis.claims import opened
 from ..analysis.criterion import Criterion
 from ..analysis.quantities import QUANTITIES
 from ..bounds.answer import Bounds
@@ -12,8 +14,16 @@ from ..posterior.measures import Measure
 from ..priors.base import PriorSet
 from ..rounding import percent
 from ..text import listed
-from .numbers import signs
+from .numbers import between, signs
 
+PROVED = ("single", "theorem", "proved")
+_STANDINGS = {
+    "single": "one prior",
+    "theorem": "proved by theorem",
+    "proved": "proved numerically",
+    "bracketed": "proved only within {}",
+    "searched": "searched, not proved",
+}
 _COMPUTATION = (
     f"Posteriors were computed with oddsbox {__version__}, in closed form or by numerical integration, with "
     "no simulation, normal approximation or continuity correction."
@@ -30,6 +40,11 @@ class Ground(NamedTuple):
     under: str = ""
 
 
+def standing(bounds: Bounds) -> str:
+    """Whether the bounds are proved, in a reader's words."""
+    return _STANDINGS[bounds.standing].format(bounds.outer and between(*bounds.outer, 6))
+
+
 def grounds(found: Mapping[str, Bounds], under: str = "") -> Iterator[Ground]:
     for name, each in found.items():
         is_limit = each.lower_prior.is_limit or each.upper_prior.is_limit
@@ -44,15 +59,14 @@ def paragraph(
     *closing: str,
 ) -> str:
     """`design` says what was compared, and how the data were modelled. A lone set's name is ""."""
-    level, (small, large) = percent(criteria[0].level), criteria[0].ends
-    if all(each.is_single for each in priors.values()):
-        reporting = [f"The {level} credible intervals are equal-tailed."]
-    else:
-        reporting = [
-            "For a set of priors we report the least and greatest value of each posterior quantity, rounded "
-            f"outwards. The robust {level} interval is the envelope of every prior's equal-tailed {level} "
-            "credible interval.",
-            *_bounding([each for each in grounds if each.standing != "single"]),
+    parts, level, large = opened(priors), percent(criteria[0].level), criteria[0].ends[1]
+    is_single = len(parts) == 1 and all(each.is_single for each in parts.values())
+    reporting = [f"Estimates are posterior medians, with equal-tailed {level} credible intervals."]
+    if not is_single:
+        reporting += [
+            "Over several priors, we report the least and greatest value of each quantity, and the envelope "
+            f"of their intervals (the robust {level} interval), both rounded outwards.",
+            *_bounding([each for each in grounds if each.standing != "single"], len(parts) > 1),
         ]
     if any(each.is_limit for each in grounds):
         reporting.append("Some values are limits, which proper priors approach as closely as one likes.")
@@ -60,12 +74,21 @@ def paragraph(
     for each in criteria:
         thresholds.setdefault(each.measure.label, []).append(signs(f"{each.threshold:.12g}"))
     against = "; ".join(f"{listed(cuts)} for the {label}" for label, cuts in thresholds.items())
+    otherwise = "was inconclusive if no prior did so, and otherwise depended on the prior"
     rule = (
-        f"Against a threshold ({against}), the verdict was “greater” if every prior gave a posterior "
-        f"probability of at least {large:.12g} that the effect exceeds it, “less” if every prior gave "
-        f"at most {small:.12g}, “inconclusive” if no prior did either, and otherwise “depends on prior”."
+        f"We judged the effect greater, or less, than {'a' if len(criteria) > 1 else 'the'} threshold "
+        f"({against}) if {'the' if is_single else 'every'} prior gave that a posterior probability of at "
+        f"least {large:.12g}. The result {'was otherwise inconclusive' if is_single else otherwise}."
     )
-    return " ".join(filter(None, [design, *_priors(priors), _COMPUTATION, *reporting, rule, *closing]))
+    return " ".join(filter(None, [design, *_priors(parts), _COMPUTATION, *reporting, rule, *closing]))
+
+
+def described(priors: Mapping[str, PriorSet]) -> dict[str, str]:
+    """The priors as lines of a setting."""
+    parts = opened(priors)
+    if list(parts) == [""]:
+        return {"Priors": f"{parts['']}. {parts[''].describe()}"}
+    return {f"“{name}”": each.describe() for name, each in parts.items()}
 
 
 def named(measures: Iterable[Measure]) -> str:
@@ -77,27 +100,44 @@ def likelihood(priors: Iterable[PriorSet]) -> str:
 
 
 def call(priors: PriorSet) -> str:
-    """Python code for a set of priors."""
-    return re.sub(
-        r"""('(?:[^'\\]|\\.)*'|"[^"]*")|\b(?=[A-Z][\w.]*\()""", lambda m: m[1] or "ob.", repr(priors)
-    )
+    """Python code for a set of priors. Names in quotes are left as they are."""
+    quoted_or_called = r"""('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")|(?<![\w.])(?=[A-Z][\w.]*\()"""
+    return re.sub(quoted_or_called, lambda match: match[1] or "ob.", repr(priors))
 
 
-def _priors(priors: Mapping[str, PriorSet]) -> list[str]:
-    if len(priors) == 1:
-        [only] = priors.values()
-        return [f"We used {'one prior' if only.is_single else 'a set of priors'}.", only.describe()]
-    return [f"“{name}”: {each.describe()}" for name, each in priors.items()]
+def _priors(parts: Mapping[str, PriorSet]) -> Iterator[str]:
+    first, *others = parts.values()
+    if first.is_single and not others:
+        yield f"We used one prior. {first.describe()}"
+        return
+    kinds = listed(sorted({"priors" if each.is_single else "sets of priors" for each in parts.values()}))
+    used = f"{len(parts)} {kinds}" if others else "a set of priors"
+    yield f"To see how far the conclusions depend on the prior, we used {used} (Berger 1994)."
+    # A sentence that several descriptions end with is said once, after those that are one set's own.
+    whose: dict[str, list[str]] = {}
+    for name, each in parts.items():
+        for sentence in re.split(r"(?<=\.) (?=[A-Z])", each.describe()):
+            whose.setdefault(sentence, []).append(f"“{name}”")
+    for names, sentences in groupby(sorted(whose, key=lambda each: len(whose[each]) > 1), whose.__getitem__):
+        text, under = " ".join(sentences), "each" if len(names) == len(parts) else listed(names)
+        yield f"Under {under}, {text[0].lower()}{text[1:]}" if others else text
 
 
-def _bounding(grounds: Sequence[Ground]) -> Iterable[str]:
-    for standing, reason in dict.fromkeys((each.standing, each.reason) for each in grounds):
+def _bounding(grounds: Sequence[Ground], is_brief: bool) -> Iterator[str]:
+    """Which bounds rest on what. With several sets, only those that are not proved are named."""
+    unproved = [each for each in grounds if each.standing not in PROVED]
+    for standing, reason in dict.fromkeys(
+        (each.standing, each.reason) for each in (unproved if is_brief else grounds)
+    ):
         those = [each for each in grounds if each.reason == reason]
-        sets = listed(list(dict.fromkeys(f"“{each.under}”" for each in those if each.under)))
         bounds = f"bounds on the {listed(list(dict.fromkeys(each.quantity for each in those)))}"
-        bounds += f" under {sets}" if sets else ""
+        if is_brief and (names := dict.fromkeys(f"“{each.under}”" for each in those if each.under)):
+            bounds += f" under {listed(list(names))}"
         yield (
-            f"The {bounds} needed no search, because {reason}."
+            f"The {bounds} are proved, because {reason}."
             if standing == "theorem"
-            else (f"As for the {bounds}, {reason}.")
+            else f"As for the {bounds}, {reason}."
         )
+    if is_brief and len(unproved) < len(grounds):
+        how = ", some by branch and bound" * any(each.standing == "proved" for each in grounds)
+        yield f"{'The other' if unproved else 'All'} bounds were proved{how}."

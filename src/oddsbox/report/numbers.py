@@ -18,22 +18,33 @@ def signs(numbers: str) -> str:
     return numbers.replace("inf", "∞").replace("-", "−")
 
 
-def number(value: float, side: int = 0, digits: int | None = None, marks: Marks = ()) -> str:
-    """Rounded as by `rounded`; by default to two decimals, but to two or three significant digits."""
-    least = digits or (3 if abs(value) >= 1 else 2)
+def number(value: float, side: int = 0, digits: int = 0, marks: Marks = (), three_from: float = 1) -> str:
+    """Rounded as by `rounded`. By default it has two significant digits, and three from `three_from` up."""
+    least = digits or (3 if abs(value) >= three_from else 2)
     return signs(_clear(lambda more: rounded(value, side, least + more), value, marks))
 
 
-def between(lower: float, upper: float, digits: int | None = None, marks: Marks = ()) -> str:
+def between(lower: float, upper: float, digits: int = 0, marks: Marks = (), three_from: float = 1) -> str:
     """Bounds rounded outwards or, where they coincide, the one value rounded to the nearest."""
     if math.isclose(lower, upper, rel_tol=1e-9):
-        return number(lower, 0, digits, marks)
-    return f"{number(lower, -1, digits, marks)} to {number(upper, 1, digits, marks)}"
+        return number(lower, 0, digits, marks, three_from)
+    return " to ".join(
+        number(end, side, digits, marks, three_from) for end, side in ((lower, -1), (upper, 1))
+    )
 
 
-def nearest(lower: float, upper: float, digits: int | None = None, marks: Marks = ()) -> str:
+def nearest(lower: float, upper: float, digits: int = 0, marks: Marks = (), three_from: float = 1) -> str:
     """One prior's interval, or a conventional one."""
-    return " to ".join(dict.fromkeys(number(end, 0, digits, marks) for end in (lower, upper)))
+    return " to ".join(dict.fromkeys(number(end, 0, digits, marks, three_from) for end in (lower, upper)))
+
+
+def needed_to_treat(lower: float, upper: float, is_single: bool) -> str:
+    """The reciprocals of a range of absolute benefits. Where it spans 0, they run out to ∞ and back."""
+    lower, upper = (end if abs(end) > 1e-12 else 0 for end in (lower, upper))  # less is a rounding error
+    side = 0 if is_single or math.isclose(lower, upper, rel_tol=1e-9) else 1
+    first = number(1 / upper, -side, three_from=100) if upper else "−∞" if lower else "∞"
+    last = number(1 / lower, side, three_from=100) if lower else "∞"
+    return " to ".join(dict.fromkeys([first, *["∞"] * (lower < 0 < upper), last]))
 
 
 def chances(lower: float, upper: float, marks: Marks = ()) -> str:

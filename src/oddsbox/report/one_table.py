@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 from ..analysis.incomplete import IncompleteAnalysis
@@ -44,7 +44,7 @@ class TableDocument(AnalysisDocument):
         return super().columns() | {"event": self.result.table.event}
 
     def notes(self) -> list[str]:
-        return empty_cells.notes(self.result)
+        return empty_cells.notes(self.result, self.found)
 
     @cached_property
     def completed(self) -> IncompleteAnalysis | None:
@@ -77,12 +77,16 @@ class TableDocument(AnalysisDocument):
         ) + ("" if is_whole else " Fractional counts entered the likelihood as weights, unrounded.")
 
     def closing(self) -> list[str]:
-        axis = "weight of the historical data" if self.tipping.growth else "strength of a Dirichlet prior"
+        axis = (
+            "weight of the historical data"
+            if self.tipping and self.tipping.growth
+            else "strength of a Dirichlet prior"
+        )
         return [f"The tipping point is the least {axis} at which a verdict of “greater” or “less” is lost."]
 
     @cached_property
-    def tipping(self) -> Tipping:
-        return tipping_for(self.result, self.criterion)
+    def tipping(self) -> Tipping | None:
+        return self.tried("tipping point", lambda: tipping_for(self.result, self.criterion))
 
     def data(self) -> Iterator[Block]:
         table, rows = self.result.table, []
@@ -97,16 +101,20 @@ class TableDocument(AnalysisDocument):
     def details(self) -> Sections:
         from .. import plots
 
+        sections = missing.section(self.completed, self.criterion) if self.completed else {}
+        sections |= super().details()
+        sections["Context"] = [self._beside_others()]
+        if not self.tipping:
+            return sections
         caption = (
             "The robust interval as the range of weights for the historical data grows from its low end."
             if self.tipping.growth
             else "The robust interval under the imprecise Dirichlet model, which adds s pseudo-observations "
             "to the four cells in every possible way. It does not depend on the priors chosen above."
         )
-        sections, strength = super().details(), self.picture(plots.strength, caption, **self.tipping.growth)
+        strength = self.picture(plots.strength, caption, **self.tipping.growth)
         sections["Sensitivity"] += [Text(self.tipping.sentence), strength]
-        completions = missing.section(self.completed, self.criterion) if self.completed else {}
-        return completions | sections | {"Context": [self._beside_others()]}
+        return sections
 
     def code(self) -> str:
         result, criterion = self.result, self.criterion
@@ -134,8 +142,15 @@ class TableDocument(AnalysisDocument):
         for name, row in self._context.iterrows():
             cells, ends = [row["note"]], row[COLUMNS].dropna().tolist()
             if not row["note"]:
-                show = numbers.between if name in (OWN, BEFORE_DATA) else numbers.nearest
-                cells = [show(*ends[:2]), show(*ends[2:4]), numbers.chances(*ends[4:]) if ends[4:] else ""]
+                is_set = name in (OWN, BEFORE_DATA) and not self.is_single
+                show = partial(
+                    numbers.between if is_set else numbers.nearest, marks=[self.criterion.threshold]
+                )
+                cells = [
+                    show(*ends[:2]),
+                    show(*ends[2:4]),
+                    numbers.chances(ends[4], ends[5], self.criterion.ends) if ends[4:] else "",
+                ]
             rows.append([capital(str(name)), *cells])
         footnote = (
             "Under a prior, the estimate is the median and the interval is equal-tailed. The uniform and "

@@ -5,12 +5,13 @@ from collections.abc import Mapping, Sequence
 
 import jinja2
 
-from ..text import capital
+from ..text import capital, printable
 from .blocks import Block, Sections
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("oddsbox.report"),
     autoescape=True,
+    finalize=lambda value: printable(value) if type(value) is str else value,
     undefined=jinja2.StrictUndefined,
     trim_blocks=True,
     lstrip_blocks=True,

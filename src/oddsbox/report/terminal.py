@@ -3,6 +3,7 @@
 import re
 import textwrap
 from collections.abc import Iterable, Iterator
+from itertools import accumulate
 
 from rich.cells import cell_len
 
@@ -26,12 +27,30 @@ def _parts(block: Block) -> Iterator[str]:
     if isinstance(block, Text):
         yield _paragraph(_LABELS.get(block.kind, ""), block.text)
     elif isinstance(block, Facts):
-        width = max(map(len, block.items)) + 2
-        yield "\n".join(_paragraph(f"{name + ':':<{width}}", text) for name, text in block.items.items())
+        width = min(max(map(len, block.items)) + 2, 28)
+        yield "\n".join(_paragraph(f"{name + ': ':<{width}}", text) for name, text in block.items.items())
     elif isinstance(block, Grid):
-        yield _in_columns(block)
+        yield from map(_in_columns, _panels(block))
         if block.footnote:
             yield _paragraph("", block.footnote)
+
+
+def _panels(grid: Grid) -> Iterator[Grid]:
+    """A table of figures that is too wide is continued below, with its names again."""
+    if any(len(row) < len(grid.headings) for row in grid.rows) or _has_labels(grid):
+        yield grid
+        return
+    names, *columns = zip(grid.headings, *grid.rows, strict=True)
+    while columns:
+        widths = accumulate(2 + max(map(len, column)) for column in (names, *columns))
+        count = max(1, sum(width <= _WIDTH + 2 for width in widths) - 1)
+        headings, *rows = zip(names, *columns[:count], strict=True)
+        yield Grid("", headings, rows, range(1, count + 1) if grid.numbers else ())
+        columns = columns[count:]
+
+
+def _has_labels(grid: Grid) -> bool:
+    return 0 < len(grid.numbers) < len(grid.headings) - 1
 
 
 def _in_columns(grid: Grid) -> str:
@@ -59,7 +78,7 @@ def _paragraph(label: str, text: str) -> str:
         plain(printable(text)),
         _WIDTH,
         initial_indent=printable(label),
-        subsequent_indent=" " * cell_len(label),
+        subsequent_indent=" " * min(cell_len(label), 40),
         break_long_words=False,
         break_on_hyphens=False,
     ).replace("\xa0", " ")

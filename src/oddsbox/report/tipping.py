@@ -10,6 +10,8 @@ from ..data.table import Table
 from ..priors.arms import Arms, GroupSet
 from ..priors.base import PriorSet
 from ..priors.beta import HistoryBeta
+from ..rounding import rounded
+from .numbers import number
 
 
 @dataclass(frozen=True)
@@ -57,14 +59,15 @@ def _of_strength(point: TippingPoint, table: Table) -> str:
         return f"There is no tipping point: even the weakest imprecise Dirichlet model gives {verdict}."
     if point.prior is None:
         return f"No Dirichlet prior worth up to {point.within[1]:g} observations overturns {verdict}."
+    # Each number is rounded to the side on which its sentence stays true.
     added = [
-        f"{share * point.value:.6g} {'non-events' if cell % 2 else 'events'} to {table.groups[cell // 2]}"
+        f"{rounded(share * point.value, 1, 3)} {'non-' * (cell % 2)}events to {table.groups[cell // 2]}"
         for cell, share in enumerate(point.prior.spec()["t"])
         if share > 0
     ]
     return (
-        f"The tipping point is a prior strength of {point.value:.6g} pseudo-observations: every weaker "
-        f"Dirichlet prior gives {verdict}. The prior that overturns it adds {' and '.join(added)}."
+        f"The tipping point is a prior strength of {rounded(point.value, -1, 3)} pseudo-observations: every "
+        f"weaker Dirichlet prior gives {verdict}. A prior that overturns it adds {' and '.join(added)}."
     )
 
 
@@ -78,6 +81,6 @@ def _of_weight(point: TippingPoint) -> str:
     if point.prior is None:
         return f"No weight from {low:g} to {high:g} for the historical data overturns {verdict}."
     return (
-        f"The tipping point is a weight of {point.value:.6g} for the historical data: every weight from "
-        f"{low:g} up to it gives {verdict}."
+        f"The tipping point is a weight of {number(point.value, -1, 3, [low])} for the historical data: "
+        f"every weight from {low:g} up to it gives {verdict}."
     )

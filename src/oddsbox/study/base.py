@@ -1,18 +1,19 @@
 """What studies share, whatever their data."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
 from pathlib import Path
 from typing import ClassVar
 
 import pandas as pd
 
 from ..analysis.blocks import Progress
-from ..analysis.criterion import Criterion
+from ..analysis.criterion import LESS, Criterion
 from ..data.frames import distinct
 from ..report.blocks import Block, Facts, Text
 from ..report.document import Document, figure_files
+from ..report.methods import described
 from .plan import Plan
 
 
@@ -24,10 +25,10 @@ class Study(Document):
         "Save this plan as study.toml, with any data file that it names, and run: oddsbox run study.toml"
     )
 
-    progress: Progress | None = None
-
     def __init__(self, plan: Plan, n_jobs: int | None = None) -> None:
         self.plan, self.n_jobs, self.title = plan, n_jobs, plan.title
+        self.results: dict[tuple[str, Criterion], pd.DataFrame] = {}
+        self.progress: Progress | None = None  # of the step in hand
 
     @abstractmethod
     def rows(self, name: str, criterion: Criterion) -> pd.DataFrame:
@@ -37,18 +38,35 @@ class Study(Document):
     def facts(self) -> dict[str, str]:
         """The data, as the first lines of the setting."""
 
-    @cached_property
-    def results(self) -> dict[tuple[str, Criterion], pd.DataFrame]:
+    def steps(self) -> list[Callable[[], object]]:
+        """The work, in pieces by which its progress is shown."""
+
+        def step(name: str, criterion: Criterion) -> None:
+            self.results[name, criterion] = self.rows(name, criterion)
+
         cases = [(name, each) for name in self.plan.priors for each in self.plan.criteria]
-        cases.sort(key=lambda case: self.plan.measures.index(case[1].measure))
-        return {case: self.rows(*case) for case in cases}
+        return [
+            partial(step, *case)
+            for case in sorted(cases, key=lambda case: self.plan.measures.index(case[1].measure))
+        ]
+
+    def run(self, progress: Progress | None = None) -> None:
+        def share(before: int, done: int, whole: int) -> None:
+            if progress:
+                progress(before * whole + done, len(steps) * whole)
+
+        for before, step in enumerate(steps := self.steps()):
+            self.progress = partial(share, before)
+            step()
+            self.progress(1, 1)
+        self.progress = None
 
     @cached_property
     def frame(self) -> pd.DataFrame:
         """A row for each measure, set of priors, threshold and table.
 
         Its columns are `priors`, `measure`, `threshold`, `level`, a data file's `row` and own columns, and
-        those that `analyze_many` adds.
+        those that `analyze_many` adds. If a threshold is asked with <, it also has `p_less`.
         """
         frames = []
         for (name, each), rows in self.results.items():
@@ -58,15 +76,19 @@ class Study(Document):
                 "threshold": each.threshold,
                 "level": each.level,
             }
+            if "p_greater_lower" in rows and any(claim.side == LESS for claim in self.plan.claims):
+                rows = rows.assign(
+                    p_less_lower=1 - rows["p_greater_upper"], p_less_upper=1 - rows["p_greater_lower"]
+                )
             frames.append(pd.concat([pd.DataFrame(about, index=rows.index), rows], axis=1))
         frame = pd.concat(frames, ignore_index=True)
         return frame.set_axis(distinct(frame.columns.tolist()), axis="columns")
 
     def setting(self) -> dict[str, str]:
-        return self.facts() | {f"“{name}”": each.describe() for name, each in self.plan.priors.items()}
+        return self.facts() | described(self.plan.priors)
 
     def brief(self) -> list[Block]:
-        return [Text(self.title), *self.summary(), Facts(self.setting())]
+        return [Text(self.title), *self.summary(), *self.failed(), Facts(self.setting())]
 
     def code(self) -> str:
         return self.plan.text.strip()
@@ -78,7 +100,8 @@ class Study(Document):
         self, folder: str | Path, inputs: Sequence[str | Path] = (), *, overwrite: bool = False
     ) -> list[Path]:
         """Write `results.csv`, the figures and the report, and return their paths."""
-        return super().write(folder, [*self.plan.files, *inputs], overwrite=overwrite)
+        written = super().write(folder, [*self.plan.files, *inputs], overwrite=overwrite)
+        return sorted(written, key=lambda path: path.stem in ("table", "report"))
 
     def __repr__(self) -> str:
         return self.text()

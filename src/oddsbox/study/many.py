@@ -19,7 +19,14 @@ from .base import Study
 class BatchStudy(Study):
     def rows(self, name: str, criterion: Criterion) -> pd.DataFrame:
         data, asked = self.plan.data, (criterion.measure.name, criterion.level, criterion.threshold)
-        found = analyze_many(data.frame, self.plan.priors[name], *asked, data.layout.columns, self.n_jobs)
+        found = analyze_many(
+            data.frame,
+            self.plan.priors[name],
+            *asked,
+            data.layout.columns,
+            self.n_jobs,
+            progress=self.progress,
+        )
         found.insert(0, "row", found.index, allow_duplicates=True)
         return found.astype(dict.fromkeys(["verdict", "without_events", "problem"], object))
 

@@ -1,50 +1,59 @@
-"""A study whose data give one `Analysis` under each set of priors."""
+"""A study whose data give one `Analysis` under each set of priors. The journal's table is its centre."""
 
-from collections.abc import Iterable, Iterator
+import math
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from functools import cached_property, partial
 
 import pandas as pd
 
-from ..analysis.batch import ADDED_COLUMNS, COLUMNS
-from ..analysis.criterion import Criterion
-from ..analysis.quantities import IN_BATCHES, QUANTITIES
+from ..analysis.batch import ADDED_COLUMNS
+from ..analysis.claims import Claim, Comparison
+from ..analysis.criterion import DEPENDS, GREATER, INCONCLUSIVE, LESS, Criterion
+from ..analysis.quantities import IN_BATCHES
 from ..api.results import Analysis
 from ..api.tables import analyze
-from ..bounds.answer import Bounds
 from ..posterior.measures import Measure
 from ..priors.base import PriorSet
-from ..report import methods, numbers
+from ..report import methods
 from ..report.analysis import AnalysisDocument
 from ..report.blocks import Block, Grid, Picture, Sections, Text
+from ..report.journal import ALL, Journal, stated
 from ..rounding import percent
-from ..text import listed
+from ..text import capital, listed
 from .base import Study
 
 
 class OneStudy(Study):
+    FILES = (*Study.FILES, "table.csv")
+
     def analyse(self, priors: PriorSet, measure: Measure) -> Analysis:
         result: Analysis = analyze(self.plan.data, priors, measure.name)
         return result
 
     @cached_property
-    def analyses(self) -> dict[tuple[str, Measure], Analysis | str]:
-        """Each result, or why the set gives none. The plan was fixed beforehand, so that stops no other."""
-        found: dict[tuple[str, Measure], Analysis | str] = {}
-        for name, priors in self.plan.priors.items():
-            for measure in self.plan.measures:
-                try:
-                    found[name, measure] = self.analyse(priors, measure)
-                except ValueError as refusal:
-                    found[name, measure] = str(refusal)
-        return found
+    def comparison(self) -> Comparison:
+        return Comparison(self.analyse, self.plan.priors, self.plan.claims, failures=self.failures)
+
+    @cached_property
+    def journal(self) -> Journal:
+        return Journal(self.comparison)
+
+    def table(self, *, rounded: bool = True) -> pd.DataFrame:
+        """The journal's table, as `journal_table` gives it."""
+        return self.journal.frame(rounded)
+
+    def steps(self) -> list[Callable[[], object]]:
+        return [*super().steps(), *(partial(self.journal.row, name) for name in self.comparison.parts)]
 
     def rows(self, name: str, criterion: Criterion) -> pd.DataFrame:
-        row: dict[str, object] = dict.fromkeys(ADDED_COLUMNS) | dict.fromkeys(COLUMNS, float("nan"))
-        if isinstance(result := self.analyses[name, criterion.measure], str):
-            return pd.DataFrame([row | {"problem": result}])
-        ends = [end for each in _found(result, criterion).values() for end in (each.lower, each.upper)]
-        row |= {"verdict": result.judge(criterion), "without_events": self._first.without_events}
-        return pd.DataFrame([row | dict(zip(COLUMNS, ends, strict=True))])
+        priors = self.plan.priors[name]
+        found = [self.comparison.bound(priors, quantity, criterion) for quantity in IN_BATCHES]
+        ends = [end for each in found for end in ((each.lower, each.upper) if each else (math.nan, math.nan))]
+        verdict = self.comparison.verdict(priors, criterion)
+        problem = None if verdict and all(found) else self.comparison.problems[priors, criterion.measure]
+        row = [*ends, verdict, verdict and self._first.without_events, problem]
+        return pd.DataFrame([row], columns=list(ADDED_COLUMNS))
 
     def subtitle(self) -> str:
         return f"Event: {self._first.event()}. Groups: {' against '.join(self._first.result.groups)}."
@@ -56,75 +65,101 @@ class OneStudy(Study):
         return self._first.data()
 
     def summary(self) -> Iterator[Block]:
-        for criterion in self.plan.criteria:
-            rows, shown = [], ("median", "interval", "p_greater")
-            names: dict[str, list[str]] = {}
-            for name in self.plan.priors:
-                row = self.results[name, criterion].iloc[0]
-                cells = [
-                    numbers.between(row[f"{each}_lower"], row[f"{each}_upper"])
-                    for each in shown
-                    if row["verdict"]
-                ]
-                rows.append([name, *cells, row["verdict"] or row["problem"]])
-                names.setdefault(row["verdict"] or "not defined", []).append(f"“{name}”")
-            verdicts = "; ".join(f"“{verdict}” under {listed(those)}" for verdict, those in names.items())
-            question = f"Is the {criterion.measure.label} greater or less than {criterion.threshold:.12g}?"
-            yield Text(
-                f"{question} At the {percent(criterion.level)} level, the verdict is {verdicts}.", "verdict"
-            )
-            headings = ["priors", *(QUANTITIES[each].label(criterion) for each in shown), "verdict"]
-            yield Grid("Bounds over each set, rounded outwards.", headings, rows, [1, 2, 3])
+        yield Text(" ".join(self._conclusions()) + self._first.eventless(), "verdict")
+        yield from self.journal.grids(self._first.contrast())
+        if len(self.comparison.parts) > 1:
+            verdicts = [self.comparison.verdicts(each) for each in self.plan.criteria]
+            columns = [
+                [each or "not defined" for each in (*parts.values(), whole)] for parts, whole in verdicts
+            ]
+            headings = [
+                "verdict",
+                *(stated(Claim(each), "against") for each in self.plan.criteria),
+            ]
+            rows = list(zip([*self.comparison.parts, ALL], *columns, strict=True))
+            yield Grid(f"The verdicts at the {percent(self.plan.criteria[0].level)} level.", headings, rows)
+        notes: dict[str, list[str]] = {}
+        for measure in self.plan.measures:
+            for name, document in self._documents(measure).items():
+                remarks = [each.text for each in document.remarks() if isinstance(each, Text)]
+                for note in [*remarks * (measure is self.plan.measures[0]), *document.notes()]:
+                    notes.setdefault(note, []).append(f"“{name}”")
+        for note, names in notes.items():
+            is_shared = len(set(names)) == len(self.comparison.parts)
+            yield Text(note if is_shared else f"Under {listed(list(dict.fromkeys(names)))}: {note}", "note")
 
     def details(self) -> Sections:
         from .. import plots
 
-        blocks: list[Block] = []
-        for number, criterion in enumerate(self.plan.criteria, 1):
-            if results := self._answered(criterion.measure):
-                draw = partial(plots.forest, results, level=criterion.level, threshold=criterion.threshold)
-                blocks.append(
-                    Picture(
-                        f"forest-{number}", f"The {criterion.measure.label} under each set of priors.", draw
-                    )
+        forests: list[Block] = []
+        for number, measure in enumerate(self.plan.measures, 1):
+            if documents := self._documents(measure):
+                results, (first, *_) = (
+                    {name: each.result for name, each in documents.items()},
+                    documents.values(),
                 )
-            for name, each in zip(results, self._documents(criterion), strict=True):
-                blocks += [Text(f"{name}: {note}", "note") for note in each.notes()]
-            blocks += map(
-                Text,
-                dict.fromkeys(each.tipping.sentence for each in self._documents(criterion) if each.tipping),
-            )
-        return {"The sets side by side": blocks}
+                draw = partial(
+                    plots.forest, results, level=first.criterion.level, threshold=first.criterion.threshold
+                )
+                forests.append(Picture(f"forest-{number}", f"The {measure.label} under each prior.", draw))
+        tipping = [each.tipping for each in self._documents(self.plan.measures[0]).values()]
+        forests += map(Text, dict.fromkeys(each.sentence for each in tipping if each))
+        return {"Results": [*self.journal.results(self._first.contrast()), *forests]}
 
     def methods(self) -> list[str]:
-        plan = self.plan
-        design = self._first.design(plan.measures, methods.likelihood(plan.priors.values()))
-        grounds = [
-            ground
-            for criterion in plan.criteria
-            for name, result in self._answered(criterion.measure).items()
-            for ground in methods.grounds(_found(result, criterion), name)
-        ]
-        return [methods.paragraph(design, plan.priors, plan.criteria, grounds, *self._first.closing())]
+        parts, grounds = self.comparison.parts, list(self.journal.grounds())
+        design = self._first.design(list(self.journal.measures), methods.likelihood(parts.values()))
+        return [methods.paragraph(design, parts, self.plan.criteria, grounds, *self.journal.methods())]
 
-    def _answered(self, measure: Measure) -> dict[str, Analysis]:
-        return {
-            name: each
-            for name in self.plan.priors
-            if not isinstance(each := self.analyses[name, measure], str)
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return super().tables() | {"table.csv": self.table(rounded=False)}
+
+    def _conclusions(self) -> Iterator[str]:
+        """Each threshold once, with the others that have the same verdict under all the priors together."""
+        found: dict[str | None, list[str]] = {}
+        for criterion in self.plan.criteria:
+            verdict = self.comparison.verdicts(criterion)[1]
+            side = (
+                verdict
+                if verdict in (GREATER, LESS)
+                else next(c.side for c in self.plan.claims if c.criterion == criterion)
+            )
+            found.setdefault(GREATER if verdict == LESS else verdict, []).append(
+                stated(Claim(criterion, side))
+            )
+        is_single = (
+            all(each.is_single for each in self.comparison.parts.values()) and len(self.comparison.parts) == 1
+        )
+        sentences = {
+            GREATER: f"{'the data show' if is_single else 'every prior shows'} that {{}}.",
+            DEPENDS: f"it depends on {self._first.scope()[1]} whether the data show that {{}}.",
+            INCONCLUSIVE: f"under {'this' if is_single else 'every'} prior, it is inconclusive whether {{}}.",
+            None: "not every prior gives a verdict on whether {}.",
         }
+        first, *others = (
+            words.format(listed(found[verdict], "and" if verdict == GREATER else "or"))
+            for verdict, words in sentences.items()
+            if verdict in found
+        )
+        yield from (f"For {self._first.contrast()}, {first}", *map(capital, others))
+        yield f"To be shown, a claim needs a posterior probability of {self.plan.criteria[0].ends[1]:.12g}."
 
-    def _documents(self, criterion: Criterion) -> list[AnalysisDocument]:
-        return [
-            each.document(criterion.level, criterion.threshold)
-            for each in self._answered(criterion.measure).values()
-        ]
+    def _documents(self, measure: Measure) -> dict[str, AnalysisDocument]:
+        """Each part's own document, against the measure's first threshold."""
+        criterion = next(each for each in self.plan.criteria if each.measure is measure)
+        results = {
+            name: self.comparison.result(each, measure) for name, each in self.comparison.parts.items()
+        }
+        return {
+            name: replace(each.document(criterion.level, criterion.threshold), shown=("median",))
+            for name, each in results.items()
+            if isinstance(each, Analysis) and (each.priors, measure) not in self.comparison.problems
+        }
 
     @cached_property
     def _first(self) -> AnalysisDocument:
         """It speaks for the data, which are the same under every set."""
-        return next(each for criterion in self.plan.criteria for each in self._documents(criterion))
-
-
-def _found(result: Analysis, criterion: Criterion) -> dict[str, Bounds]:
-    return {name: result.bound(name, criterion) for name in IN_BATCHES}
+        results = (
+            self.comparison.result(p, m) for m in self.plan.measures for p in self.comparison.parts.values()
+        )
+        return next(each for each in results if isinstance(each, Analysis)).document()

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from .. import arguments
+from ..analysis.claims import Claim
 from ..analysis.criterion import Criterion
 from ..files.plans import read_toml
 from ..posterior.measures import MEASURES, Measure, as_measure
@@ -33,11 +34,15 @@ class Plan:
     """A checked study file, with its data. `text` is the file as written; `files` are those read."""
 
     title: str
-    criteria: list[Criterion]
+    claims: list[Claim]
     priors: dict[str, PriorSet]
     data: Any
     files: list[Path]
     text: str
+
+    @property
+    def criteria(self) -> list[Criterion]:
+        return list(dict.fromkeys(each.criterion for each in self.claims))
 
     @property
     def measures(self) -> list[Measure]:
@@ -56,9 +61,9 @@ def read_plan(path: Path, is_design: bool = False) -> Plan:
             )
         checked(given, _KEYS | dict.fromkeys(SOURCES, dict))
         arguments.tail_probabilities(level := given.get("level", 0.95))
-        criteria, priors = _criteria(given, level), _priors(given.get("priors", {}))
+        claims, priors = _claims(given, level), _priors(given.get("priors", {}))
         data, files = _data(given, path, is_design)
-    return Plan(given.get("title", "Prior sensitivity report"), criteria, priors, data, files, text)
+    return Plan(given.get("title", "Prior sensitivity report"), claims, priors, data, files, text)
 
 
 def _data(given: dict[str, Any], path: Path, is_design: bool) -> tuple[Any, list[Path]]:
@@ -82,7 +87,7 @@ def _data(given: dict[str, Any], path: Path, is_design: bool) -> tuple[Any, list
     return data, files + ([located(path.parent, section["file"])] if "file" in section else [])
 
 
-def _criteria(given: dict[str, Any], level: float) -> list[Criterion]:
+def _claims(given: dict[str, Any], level: float) -> list[Claim]:
     with within("measures"):
         measures = [as_measure(name) for name in given.get("measures", ["or"])]
         if not measures:
@@ -93,7 +98,14 @@ def _criteria(given: dict[str, Any], level: float) -> list[Criterion]:
         spelt = {key.lower(): key for key in cuts}
         checked(cuts, {spelt.get(each.name, each.name): object for each in measures})
         asked = [(each, cut) for each in measures for cut in _listed(cuts.get(spelt.get(each.name), []))]
-        return list(dict.fromkeys(Criterion.of(measure, level, cut) for measure, cut in asked))
+        return list(dict.fromkeys(_claim(measure, level, cut) for measure, cut in asked))
+
+
+def _claim(measure: Measure, level: float, given: Any) -> Claim:
+    """A bare number asks how likely the effect is to be greater."""
+    if isinstance(given, str):
+        return Claim.parse(f"{measure.name} {given}", level, example='"< 0.9"')
+    return Claim(Criterion.of(measure, level, given))
 
 
 def _listed(given: Any) -> list[Any]:

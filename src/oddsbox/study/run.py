@@ -2,7 +2,9 @@
 
 from pathlib import Path
 
+from ..analysis.blocks import Progress
 from ..analysis.design.protocol import Assumptions
+from ..errors import ConvergenceError
 from .base import Study
 from .data import Tables
 from .design import DesignStudy
@@ -38,8 +40,11 @@ def prepared(path: str | Path, n_jobs: int | None = None, *, is_design: bool = F
     return STUDIES.get(type(plan.data), OneStudy)(plan, n_jobs)
 
 
-def answered(study: Study, path: str | Path) -> Study:
+def answered(study: Study, path: str | Path, progress: Progress | None = None) -> Study:
     """The study, once it is known to have some answer."""
-    if "problem" in study.frame and (problems := study.frame["problem"]).notna().all():
-        raise ValueError(f"{path}: nothing could be answered. The first problem: {problems.iloc[0]}")
+    study.run(progress)
+    problems = study.frame["problem"]
+    if problems.notna().all() and study.frame.filter(["verdict"]).isna().all(axis=None):
+        error = ConvergenceError if study.failures else ValueError
+        raise error(f"{path}: nothing could be answered. The first problem: {problems.iloc[0]}")
     return study

@@ -1,0 +1,140 @@
+"""Blocks as a Word file, with real headings, tables and captions."""
+
+import io
+import zipfile
+from collections.abc import Mapping
+from itertools import count
+from typing import Any
+
+import docx
+from docx.enum.text import WD_ALIGN_PARAGRAPH
+from docx.oxml import OxmlElement
+from docx.oxml.ns import qn
+from docx.shared import Emu, Mm, Pt, RGBColor
+
+from ..text import capital, printable
+from .blocks import Facts, Grid, Picture, Sections, Text
+
+_PAGE, _MARGIN, _TEXT_WIDTH = (Mm(210), Mm(297)), Mm(20), Mm(170)
+_LARGEST_PICTURE = Mm(140), Mm(215)
+# Points of type, and of space after.
+_STYLES = {
+    "Normal": (10.5, 6),
+    "Title": (20, 4),
+    "Subtitle": (12, 6),
+    "Heading 1": (13, 4),
+    "Caption": (9.5, 4),
+    "Verdict": (11, 6),
+    "Code": (8.5, 0),
+    "Footnote": (8.5, 10),
+    "Cell": (9, 2),
+    "Small cell": (8, 2),
+}
+_KINDS = {"verdict": "Verdict", "code": "Code"}
+
+
+def word(title: str, subtitle: str, sections: Sections, files: Mapping[str, bytes]) -> bytes:
+    """`files` holds each picture's PNG. XML cannot hold control characters, so they are spelt out."""
+    paper, tables, figures = _blank(printable(title)), count(1), count(1)
+    paper.add_paragraph(printable(title), "Title")
+    paper.add_paragraph(printable(subtitle), "Subtitle")
+    for heading, blocks in sections.items():
+        paper.add_heading(printable(heading))
+        for block in blocks:
+            if isinstance(block, Text):
+                paper.add_paragraph("\n".join(map(printable, block.lines)), _KINDS.get(block.kind))
+            elif isinstance(block, Facts):
+                for name, text in block.items.items():
+                    _labelled(paper, f"{name}:", text)
+            elif isinstance(block, Grid):
+                caption = _labelled(paper, f"Table {next(tables)}.", block.caption, "Caption")
+                caption.paragraph_format.keep_with_next = True
+                _table(paper, block)
+            else:
+                _picture(paper, block, files[f"{block.name}.png"])
+                _labelled(paper, f"Figure {next(figures)}.", block.caption, "Caption")
+    paper.save(saved := io.BytesIO())
+    return _undated(saved)
+
+
+def _blank(title: str) -> Any:
+    paper: Any = docx.Document()
+    about, page = paper.core_properties, paper.sections[0]
+    about.title, about.author, about.comments = title[:255], "", ""
+    page.page_width, page.page_height = _PAGE
+    page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = _MARGIN
+    for name, (size, after) in _STYLES.items():
+        style = paper.styles[name] if name in paper.styles else paper.styles.add_style(name, 1)
+        style.font.size, style.font.color.rgb = Pt(size), RGBColor(0, 0, 0)
+        style.font.name = "Courier New" if name == "Code" else "Calibri"
+        style.font.bold = name in ("Title", "Heading 1", "Verdict")
+        style.paragraph_format.space_after, style.paragraph_format.line_spacing = Pt(after), 1
+    for name, before in ("Caption", 8), ("Footnote", 3), ("Cell", 2), ("Small cell", 2):
+        paper.styles[name].paragraph_format.space_before = Pt(before)
+    return paper
+
+
+def _labelled(paper: Any, label: str, text: str, style: str | None = None) -> Any:
+    paragraph = paper.add_paragraph(style=style)
+    paragraph.add_run(f"{printable(label)} ").bold = True
+    paragraph.add_run(printable(text))
+    return paragraph
+
+
+def _table(paper: Any, grid: Grid) -> None:
+    """Three rules and no others, as journals set a table."""
+    table, rows = paper.add_table(0, len(grid.headings)), [list(map(capital, grid.headings)), *grid.rows]
+    table.autofit = False
+    for column, width in zip(table.columns, _widths(grid), strict=True):
+        column.width = width
+    style = paper.styles["Small cell" if len(grid.headings) > 6 else "Cell"].style_id
+    for number, texts in enumerate(rows):
+        row = table.add_row()
+        row._tr.get_or_add_trPr().extend(map(_element, ["cantSplit", *["tblHeader"] * (number == 0)]))
+        cells, is_short = row.cells, len(texts) < len(grid.headings)
+        if is_short:
+            cells[len(texts) - 1].merge(cells[-1])
+        sides = ["top"] * (number == 0) + ["bottom"] * (number in (0, len(grid.rows)))
+        for place, (cell, text) in enumerate(zip(cells, texts, strict=False)):
+            paragraph = cell.paragraphs[0]
+            paragraph._p.style = style  # the public setter looks through every style, for every cell
+            paragraph.add_run(printable(text)).bold = number == 0 or None
+            paragraph.paragraph_format.keep_with_next = len(rows) < 16 or None
+            if place in grid.numbers and not (is_short and place == len(texts) - 1):
+                paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT
+            if sides:
+                rules = _element("tcBorders")
+                rules.extend(_element(side, val="single", sz="6") for side in sides)
+                cell._tc.get_or_add_tcPr().append(rules)
+    paper.add_paragraph(printable(grid.footnote), "Footnote")
+
+
+def _widths(grid: Grid) -> list[Emu]:
+    """Each column gets room for its longest word, and a share of the rest by its longest cell."""
+    rows = [row for row in grid.rows if len(row) == len(grid.headings)]
+    needs = []
+    for heading, *cells in zip(grid.headings, *rows, strict=True):
+        least = max(len(each) for cell in (heading, *cells) for each in cell.split(" "))
+        needs.append(min(least, 20) + 3 + min(max(map(len, cells), default=0), 80) / 5)
+    return [Emu(round(_TEXT_WIDTH * need / sum(needs))) for need in needs]
+
+
+def _picture(paper: Any, picture: Picture, png: bytes) -> None:
+    paragraph = paper.add_paragraph()
+    paragraph.alignment, paragraph.paragraph_format.keep_with_next = WD_ALIGN_PARAGRAPH.CENTER, True
+    shape = paragraph.add_run().add_picture(io.BytesIO(png))
+    scale = min(1, _LARGEST_PICTURE[0] / shape.width, _LARGEST_PICTURE[1] / shape.height)
+    shape.width, shape.height = round(scale * shape.width), round(scale * shape.height)
+    shape._inline.docPr.set("descr", printable(picture.caption))
+
+
+def _element(name: str, **attributes: str) -> Any:
+    return OxmlElement(f"w:{name}", {qn(f"w:{key}"): value for key, value in attributes.items()})
+
+
+def _undated(saved: io.BytesIO) -> bytes:
+    """The same archive without the time of writing, so that a rerun gives the same bytes."""
+    with zipfile.ZipFile(saved) as dated, zipfile.ZipFile(data := io.BytesIO(), "w") as archive:
+        for name in dated.namelist():
+            archive.writestr(zipfile.ZipInfo(name), dated.read(name), zipfile.ZIP_DEFLATED)
+    return data.getvalue()
