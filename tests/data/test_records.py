@@ -118,6 +118,28 @@ def test_a_row_a_cell(name, sites):
     assert count(columns, count="").counts == (sites,) * 4
 
 
+@pytest.mark.parametrize("counts", [[1, 2, 3, 4], [1, 0, 1, 1], ["1.200", "1.500", "9.000", "7"]])
+def test_counts_that_look_like_something_else(counts):
+    with pytest.raises(ValueError, match="--count Freq"):
+        count(CELLS | {"id": range(4), "Freq": counts})
+
+
+def test_cells_of_which_the_empty_ones_were_left_out():
+    columns = {name: (cells * 3)[:11] for name, cells in CELLS.items()} | {"x": sorted([1, 2, 3] * 4)[:11]}
+    with pytest.raises(ValueError, match="--count y"):
+        count(columns | {"y": [7, 43, 2, 58, 3, 9, 1, 5, 4, 6, 8]})
+
+
+def test_matched_pairs_are_not_cells():
+    columns = {
+        "pair": sorted([*range(6)] * 2),
+        "arm": ["drug", "control"] * 6,
+        "died": ["yes", "no", "no"] * 4,
+    }
+    frame = pd.DataFrame(columns | {"pulse": range(60, 96, 3)})
+    assert stratify(frame, Coding(**CODING), "pair")[1].counts == (2, 4, 2, 4)
+
+
 def test_cells_that_are_missing_or_empty():
     columns = {"arm": [*CELLS["arm"], "drug", "unused"], "died": [*CELLS["died"], None, "no"]}
     table = count(columns | {"n": [7, 43, 2, 58, 5, 0]}, count="n")
@@ -155,6 +177,16 @@ def test_several_rows_a_subject(name):
     table = count(columns, subject=name)
     assert (table.counts, table.missing, table.left_out) == ((1, 1, 1, 0), (0, 1), 1)
     assert count(columns, subject="").counts == (0, 2, 2, 0)
+
+
+def test_a_subject_is_known_by_its_visits():
+    columns = VISITS | {"arm": sorted(["drug", "control"] * 4), "who": list("ppqqrrss"), "visit": [1, 2] * 4}
+    with pytest.raises(ValueError, match="--subject who"):
+        count(columns)
+
+
+def test_a_study_s_name_is_no_subject():
+    assert count({"STUDYID": "A1", "arm": ARMS, "died": DIED}).counts == (1, 2, 3, 4)
 
 
 def test_a_number_within_a_site_is_no_repeat():

@@ -59,6 +59,7 @@ def test_more_groups_and_grades(save):
         (FULL.replace("7,43,50", "x,y,z"), "Laser"),
         ("arm,Died,Total\nLaser,70,50\nSham,2,60\n", "below its events"),
         ("arm,Died\nLaser,7\nSham,2\n", "no other outcome"),
+        (",Sham,Laser (n=50)\nDied,2,7\nRash,3,4\n", "given as 50, but its counts add up to 11"),
         (FULL + "\nWomen\n" + FULL, "2 crosstabs"),
         ("arm,state\nLaser,Died\nSham,Alive\n", "needs --group and --outcome"),
         ("arm,Died,age\nLaser,1,60\nSham,0,61\nSham,1,55\n", "give --group and --outcome"),

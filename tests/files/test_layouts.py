@@ -55,6 +55,7 @@ def test_layouts(save, text):
         ("trial a b c d\nAsh 7 43 2 58\nElm 1995 11 19 5 35\n", "parted by spaces, and row 3"),
         ("ai,bi,ci,di,n1i,n2i\n7,43,2,58,50,60\n11,19,5,35,31,40\n", "disagree in row 3"),
         ("Ash,7/50,2/60\nElm,11/30,5/40\n", "put a header above"),
+        ("trial,Sex (M/F) 1,Sex (M/F) 2\nAsh,3/19,11/12\n", "no columns were recognised"),
         ("trial,began,ended\nAsh,3/1990,11/1992\n", "no columns were recognised"),
         ("trial,Laser,,Sham,\n,Died,Of,Died,Of\nAsh,7,50,2,60\n", "'trial', 'Laser Died', 'Laser Of'"),
         ("x;Laser;Sham\nAsh;7/1.500;2/60\n", r"'1\.500' is ambiguous"),

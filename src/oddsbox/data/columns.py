@@ -40,9 +40,10 @@ _OF_A_GROUP = [
 ]
 _CONTROL = re.compile(
     r"(?<![a-z])(controls?|ctrl?|ctl|cont?|comparator|comparison|placebo|plac|pbo|sham|reference|usual"
-    r"|standard|unexposed|untreated)(?![a-z])|\Ac\Z",
+    r"|standard|conventional|(un|no[nt].?)(exposed|treated))(?![a-z])|\Ac\Z",
     re.IGNORECASE,
 )
+_OTHER_PAIRS = re.compile(r"\b(sex|gender|m/f|f/m|male/female|men/women|bp|mmhg|date)\b", re.IGNORECASE)
 _HOW_TO_NAME = (
     "If a row is an arm, give --study --group --reference --events --total. Otherwise name the events and "
     "non-events with --a --b --c --d, or the events and totals with --events1 --total1 --events2 --total2"
@@ -206,6 +207,7 @@ def _by_group(header: Iterable[Hashable]) -> list[Layout]:
 
 def _slashed(frame: pd.DataFrame) -> list[Layout]:
     names = [name for name, column in frame.head(200).items() if _holds_pairs(column)]
+    names = [name for name in names if not _OTHER_PAIRS.search(str(name))]
     if len(names) != 2:
         return []
     if all(halves(str(name)) for name in names):

@@ -1,5 +1,6 @@
 """From a table of counts with labels down its side and along its top, to a row a cell."""
 
+import logging
 import re
 
 import numpy as np
@@ -12,8 +13,13 @@ from .records import Coding, several
 
 # The names of margins, as `plain_name` gives them. A group's size goes by more than an outcome's total.
 _TOTAL = r"(grand|row|col|column)?(totals?|sum|all|overall)(n|\(n\)|patients)?:?|n|totale|totaal|gesamt|summe"
-_SIZE = r"(n|no|number|sample)?(of)?(size|atrisk|patients|participants|subjects|(randomi|analy)[sz]ed)"
+_SIZE = (
+    r"(n|no|number|sample)?(of)?"
+    r"(size|atrisk|patients|participants|subjects|enrolled|(randomi|analy)[sz]ed)"
+)
 _SHARE = re.compile(r"%|percent|\b(risk|rate|proportion)\b(?<!at risk)", re.IGNORECASE)
+
+log = logging.getLogger(__name__)
 
 
 def melt_crosstab(cells: pd.DataFrame, coding: Coding) -> pd.DataFrame:
@@ -22,7 +28,9 @@ def melt_crosstab(cells: pd.DataFrame, coding: Coding) -> pd.DataFrame:
     Its margins are checked and dropped. Events beside their totals alone are a crosstab too.
     """
     events = set(map(key, several(coding.event)))
-    named = events | set(map(key, [*several(coding.non_event), coding.reference, coding.compare]))
+    named = events | set(
+        map(key, [*several(coding.non_event), *several(coding.unknown), coding.reference, coding.compare])
+    )
     cells = cells[[name for name in cells if key(name) in named or not _SHARE.search(str(name))]]
     below = _margins(cells.index, named, _TOTAL)
     beside = _margins(cells.columns, named, f"{_TOTAL}|{_SIZE}")
@@ -42,9 +50,13 @@ def melt_crosstab(cells: pd.DataFrame, coding: Coding) -> pd.DataFrame:
                 f"the total of {(rest >= 0).idxmin()!r} is missing, or below its events: mend it"
             )
         inner = inner.assign(**{"no event": rest})
+    elif len(others := [name for name in inner if key(name) not in named]) == 1:
+        log.info("%r was taken to mean no event.", *others)
     elif set(map(key, inner.columns)) <= events:
         raise ValueError("the crosstab has no other outcome than the event: add the others, or one of totals")
     _check(inner, totals)
+    stated = (re.search(r"\bn ?= ?(\d+)\s*(\)|$)", str(label), re.IGNORECASE) for label in inner.index)
+    _check(inner, pd.DataFrame([float(size[1]) if size else np.nan for size in stated], inner.index))
     _check(counts.loc[~below].T, counts.loc[below].T)
     return inner.rename_axis("group").reset_index().melt("group", var_name="outcome", value_name="count")
 

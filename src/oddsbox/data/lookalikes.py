@@ -3,123 +3,151 @@
 import math
 import re
 import warnings
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterator, Mapping
 from shlex import quote
 
 import numpy as np
 import pandas as pd
 
 from ..numerics.arrays import Floats, Rows
-from .cells import Column, Levels, numbers
+from .cells import Column, Levels, as_label, numbers
 from .frames import plain_name
 from .groups import NO_GROUP
+from .typed import readings
 
-# These are matched against `plain_name`.
-_COUNT = re.compile(
-    r"(cell)?(n|nn|freq|frequency|count|counts|tally|fweight|fw)"
-    r"|(n|no|num|number|count)?(of)?(patients|subjects|participants|people|persons|cases|obs)|num|number"
+# These are patterns for `plain_name`.
+_FREQUENCY = r"freq|fweight|cell(count|n)"
+_SERIAL = r"n|num|number|obs"
+_COUNT = (
+    rf"{_FREQUENCY}|{_SERIAL}|nn|frequency|counts?|tally"
+    r"|(n|no|num|number|count)?(of)?(patients|subjects|participants|people|persons|cases|obs)"
 )
-_SUBJECT = re.compile(
-    r"u?subjid|(unique)?(subj|subject|patient|pat|pt|participant|person)(id|identifier|no|nr|num|number|code)?"
-    r"|pid|mrn"
+_SUBJECT = (
+    r"(u|unique)?(subj|subject|patient|pat|pt|participant|person|animal)"
+    r"(id|identifier|no|nr|num|number|code|name)?|pid|mrn"
 )
-_IDENTIFIER = re.compile(r"(record|case|study)?id")
-_MEASUREMENT = re.compile(
-    r"age.*|.*age|height.*|bmi|year.*|dose.*|visit.*|day.*|week.*|month.*|time.*|score|[sd]bp|.*(kg|lbs?|cm)\)?"
-    r"|bodyweight|site|cent(re|er)|column\d+|index"
+_IDENTIFIER = r"(record|case)?id"
+_OCCASION = r"a?visit(n|no|num|number)?|timepoint|occasion|period|wave|week|redcapeventname"
+_MEASUREMENT = (
+    r"(patient|baseline|maternal|gestational)?age.*|height.*|bmi|year.*|dose.*|day.*|week.*|month.*|time.*"
+    rf"|score|[sd]bp|.*(kg|lbs?|cm)\)?|bodyweight|site|cent(re|er)|column\d+|index|{_OCCASION}"
 )
-_WEIGHT, _ADULT_KILOGRAMS = re.compile(r"weight|wt|wgt"), (35, 200)
+_WEIGHT, _ADULT_WEIGHTS = r"weight|wt|wgt", (35, 300)  # kilograms or pounds
+# Of all combinations of its factors, a table of cells has most. Matched pairs have half.
+_DENSE, _MOST_CELLS = 0.6, 10_000
+
+Names = Mapping[str, Hashable]
 
 
 def refuse_headings(labels: Levels) -> None:
     """Refuse a column that names each block of rows once, as merged cells do when they are saved as CSV."""
     blank = labels.blank()
     named = labels.codes[~blank]
-    if 2 <= len(named) <= blank.sum() and not blank[0] and np.diff(named).all():
+    if not 2 <= len(named) <= blank.sum() or blank[0]:
+        return
+    if np.diff(named).all() or blank[1:][~blank[:-1]].mean() >= 0.75:
         raise ValueError(
-            f"column {labels.name!r} is filled only where its value changes, so the rows between would be "
+            f"column {labels.name!r} is filled only at the head of each block, so the rows between would be "
             "lost: fill it down, or give the workbook in which its cells are merged"
         )
 
 
-def refuse_cell_counts(frame: pd.DataFrame, names: Mapping[str, Hashable]) -> None:
+def refuse_cell_counts(frame: pd.DataFrame, names: Names) -> None:
     """Refuse a row a cell. A column gives it away by its name, or by there being one row for each cell."""
     others = {name: column for name, column in frame.items() if name not in names.values()}
-    names = {role: names[role] for role in ("group", "outcome")}
-    once_each = not frame.duplicated(list(names.values())).any()
-    if not once_each and any(_identifies(name) and each.is_unique for name, each in others.items()):
-        return
-    crossed = len(frame) > 2 and (once_each or _is_crossed(frame, names))
+    of_patients = any(_is(name, _SUBJECT, _IDENTIFIER) and each.is_unique for name, each in others.items())
+    tallies = list(_tallies(frame, names, others))
+    suspects = [name for name in others if _is(name, _FREQUENCY if of_patients else _COUNT)]
     # Those with a count's name go first, so that the message names the right column.
-    for name in sorted(others, key=lambda name: not _COUNT.fullmatch(plain_name(name))):
-        plain, named = plain_name(name), _COUNT.fullmatch(plain_name(name))
-        innocent = _identifies(name) or _MEASUREMENT.fullmatch(plain)
-        if not named and (not crossed or innocent or (not once_each and _is_balanced(others[name]))):
+    for name in sorted([*suspects, *tallies], key=lambda name: not _is(name, _COUNT)):
+        values = _counts(others[name])
+        named = _is(name, _COUNT)
+        numbering = len(values) > 2 and values[0] <= 1 and (np.diff(values) == 1).all()
+        if not len(values) or (values == 1).all() or (numbering and (_is(name, _SERIAL) or not named)):
             continue
-        values = numbers(others[name])[0]
-        if not _could_be_counts(values) or not (named or (values % 1 == 0).all()):
+        if not named and (values.max() <= 1 or (values % 1).any()):
             continue
         cause = f"column {name!r} looks like the number of patients that each row stands for"
         cure = f'Give --count {quote(str(name))} if it is, or --count "" if each row is one patient'
-        low, high = _ADULT_KILOGRAMS
-        if not _WEIGHT.fullmatch(plain) or values.min() < low or values.max() > high:
+        low, high = _ADULT_WEIGHTS
+        if not _is(name, _WEIGHT) or values.min() < low or values.max() > high:
             raise ValueError(f"{cause}. {cure}")
         warnings.warn(f"{cause}, but was taken for a body weight. {cure}", stacklevel=1)
 
 
-def refuse_repeated_subjects(
-    frame: pd.DataFrame, names: Mapping[str, Hashable], side: Rows, layer: Rows
-) -> None:
+def refuse_repeated_subjects(frame: pd.DataFrame, names: Names, side: Rows, layer: Rows) -> None:
     """Refuse several rows a patient. One column that tells all the patients apart is enough to pass."""
-    for pattern in _SUBJECT, _IDENTIFIER:
+    others = {name: column for name, column in frame.items() if name not in names.values()}
+    named = [[each for name, each in others.items() if _is(name, kind)] for kind in (_SUBJECT, _IDENTIFIER)]
+    for columns in *named, _seen_on_each_occasion(others, side):
         repeats = []
-        for name, column in frame.items():
-            if pattern.fullmatch(plain_name(name)) and name not in names.values():
-                if column.is_unique:
-                    return
-                subjects = Levels.of(column)
-                rows = pd.DataFrame({"subject": subjects.codes, "layer": layer, "side": side})
-                rows = rows[(side < NO_GROUP) & ~subjects.blank()]
-                if len(rows):
-                    repeats.append((subjects, rows, rows.duplicated(["subject", "layer"])))
-        if not repeats:
-            continue
-        subjects, rows, repeated = min(repeats, key=lambda each: each[2].sum())
-        if not repeated.any():
+        for column in columns:
+            if column.is_unique:
+                return
+            subjects = Levels.of(column)
+            rows = pd.DataFrame({"subject": subjects.codes, "layer": layer, "side": side})
+            if len(rows := rows[(side < NO_GROUP) & ~subjects.blank()]):
+                repeats.append((subjects, rows, rows.duplicated(["subject", "layer"])))
+        if repeats:
+            subjects, rows, repeated = min(repeats, key=lambda each: each[2].sum())
+            if repeated.any():
+                _object_to(subjects.name, subjects.labels[rows["subject"][repeated].iloc[0]], rows)
             return
-        label, name = subjects.labels[rows["subject"][repeated].iloc[0]], quote(str(subjects.name))
-        cause = f"column {subjects.name!r} has {label!r} in several rows"
-        cure = f'Give --subject {name} to count each patient once, or --subject "" if each row is one patient'
-        if rows.duplicated().any():
-            raise ValueError(f"{cause}, so one patient would count as several. {cure}")
-        # Either the numbering starts afresh in each group, or the groups are not independent.
-        doubt = f'{cause}, one in each group. Give --strata {name} if they are paired, or else --subject ""'
-        if "subj" in plain_name(name):
-            raise ValueError(doubt)
-        warnings.warn(f"each row was counted as a patient, though {doubt}", stacklevel=1)
+
+
+def _object_to(column: Hashable, subject: str, rows: pd.DataFrame) -> None:
+    cause, name = f"column {column!r} has {subject!r} in several rows", quote(str(column))
+    if rows.duplicated().any():
+        raise ValueError(
+            f"{cause}, so one patient would count as several. Give --subject {name} to count each patient "
+            'once, or --subject "" if each row is one patient'
+        )
+    # Either the numbering starts afresh in each group, or the groups are not independent.
+    doubt = f'{cause}, one in each group. Give --strata {name} if they are paired, or else --subject ""'
+    if "subj" in plain_name(column):
+        raise ValueError(doubt)
+    warnings.warn(f"each row was counted as a patient, though {doubt}", stacklevel=1)
+
+
+def _is(name: Hashable, *patterns: str) -> bool:
+    return any(re.fullmatch(pattern, plain_name(name)) for pattern in patterns)
+
+
+def _seen_on_each_occasion(others: Mapping[Hashable, Column], side: Rows) -> Iterator[Column]:
+    """Yield the columns that behave as a patient's name: in one group, and once at each of several visits."""
+    for occasion in (column for name, column in others.items() if _is(name, _OCCASION)):
+        for column in others.values():
+            rows = pd.DataFrame({"who": column.to_numpy(), "when": occasion.to_numpy(), "side": side})
+            who = rows["who"].nunique()
+            once = 2 < who <= len(rows) / 1.5 and not rows.duplicated(["who", "when"]).any()
+            if once and len(rows.drop_duplicates(["who", "side"])) == who:
+                yield column
+
+
+def _tallies(frame: pd.DataFrame, names: Names, others: Mapping[Hashable, Column]) -> Iterator[Hashable]:
+    """Yield the columns that are left over, if the rows are combinations of factors, once each."""
+    if not 2 < len(frame) <= _MOST_CELLS:
         return
+    rest = [name for name in others if not _is(name, _SUBJECT, _IDENTIFIER, _MEASUREMENT)]
+    if not frame.duplicated([names["group"], names["outcome"]]).any():
+        yield from rest
+        return
+    if len(frame) <= 6:  # so few patients often differ from each other by chance
+        return
+    sizes = {name: column.nunique(dropna=False) for name, column in frame.items()}
+    factors = {name for name, size in sizes.items() if 1 < size <= len(frame) / 3} | set(names.values())
+    combinations = math.prod(sizes[name] for name in factors)
+    for name in rest:
+        dense = len(frame) / _DENSE >= combinations // (sizes[name] if name in factors else 1)
+        if dense and not frame.duplicated(list(factors - {name})).any():
+            yield name
 
 
-def _identifies(name: Hashable) -> bool:
-    return bool(_SUBJECT.fullmatch(plain_name(name)) or _IDENTIFIER.fullmatch(plain_name(name)))
-
-
-def _is_crossed(frame: pd.DataFrame, names: Mapping[str, Hashable]) -> bool:
-    """Whether the rows are every combination of some factors, once each, as those of R's `table` are."""
-    factors: list[Column] = [frame[name] for name in names.values()]
-    factors += [
-        column for name, column in frame.items() if name not in names.values() and _is_balanced(column)
-    ]
-    sizes = (each.nunique(dropna=False) for each in factors)
-    return math.prod(sizes) == len(frame) and not pd.MultiIndex.from_arrays(factors).has_duplicates
-
-
-def _is_balanced(column: Column) -> bool:
-    sizes = column.astype(str).value_counts(dropna=False)
-    return bool(sizes.min() == sizes.max() >= 4)  # a level has a row for each cell of its table
-
-
-def _could_be_counts(values: Floats) -> bool:
-    known = values[~np.isnan(values)]
-    numbering = (np.diff(known) == 1).all()
-    return bool(2 * len(known) > len(values) and known.min() >= 0 and known.max() > 1 and not numbering)
+def _counts(column: Column) -> Floats:
+    """Return the numbers in a column's first rows, or none unless most are counts. 1.200 is a whole one."""
+    column = column.head(_MOST_CELLS)
+    values = numbers(column)[0].copy()
+    for place in np.flatnonzero(np.isnan(values)):
+        values[place] = max(readings(as_label(column.iloc[place])).values(), default=math.nan)
+    known = values[np.isfinite(values)]
+    return known if 2 * len(known) > len(values) and known.min() >= 0 else known[:0]

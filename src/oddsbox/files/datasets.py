@@ -58,15 +58,17 @@ def _parquet(data: bytes) -> pd.DataFrame:
 def _packaged(data: bytes, path: Path, encoding: str | None, package: str, reader: str) -> Dataset:
     import pyreadstat
 
-    options = {"encoding": encoding}
-    if reader == "read_sas7bdat":  # SAS keeps value labels in a file of their own
-        catalogues = (path.parent / f"{stem}.sas7bcat" for stem in (path.stem, "formats"))
-        options["catalog_file"] = next((str(each) for each in catalogues if each.is_file()), None)
     try:
-        frame, about = getattr(pyreadstat, reader)(io.BytesIO(data), **options)
+        frame, about = getattr(pyreadstat, reader)(io.BytesIO(data), encoding=encoding)
+        labels = about.variable_value_labels
+        # SAS keeps value labels in a file of their own.
+        catalogues = (path.parent / f"{stem}.sas7bcat" for stem in (path.stem, "formats"))
+        if package == "SAS" and (catalogue := next(filter(Path.is_file, catalogues), None)):
+            known = pyreadstat.read_sas7bcat(str(catalogue), encoding=encoding)[1].value_labels
+            labels = {name: known[each] for name, each in about.variable_to_label.items() if each in known}
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError, OverflowError) as error:
         raise ValueError(
             f"the {package} file cannot be read ({error}): export it again or, if its text is at fault, name "
             "its encoding with --encoding"
         ) from error
-    return Dataset(frame, about.variable_value_labels)
+    return Dataset(frame, labels)
