@@ -43,10 +43,12 @@ def test_merged_cells_cover_their_rows(save):
         read_records(save({"s": rows}), **CODING)
 
 
-@pytest.mark.parametrize("last", ["=60-D2", '=IF(D2>1,58,"")'])
-def test_a_formula_with_no_value(save, last):
+@pytest.mark.parametrize("asks", [True, False])
+def test_a_formula_with_no_value(save, asks):
+    rows = [TRIALS[0], ["Ash", 7, 43, 2, "=60-D2"]]
+    path = save({"s": rows}, change=lambda book: setattr(book.calculation, "fullCalcOnLoad", asks))
     with pytest.raises(ValueError, match="row 2, column 'd' is a formula that was never calculated"):
-        read_tables(save({"s": [TRIALS[0], ["Ash", 7, 43, 2, last]]}))
+        read_tables(path)
 
 
 def test_a_flag_with_no_value_is_not_a_blank(save):

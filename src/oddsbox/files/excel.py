@@ -63,10 +63,11 @@ class Workbook:
         for row in rows:
             if CellError in map(type, row):
                 row[:] = (cell.value if isinstance(cell, CellError) else cell for cell in row)
-        # A program that cannot calculate stores nothing or 0, and asks the spreadsheet to do it on opening.
-        for letters, number, value in _FORMULA.findall(xml) if self._parts.is_uncalculated else ():
-            if value in (b"", b"0"):
-                _put(rows, int(number) - 1, _column(letters) - 1, UNCALCULATED)
+        for formula in _FORMULA.finditer(xml) if re.search(rb"[<:]f[ >]", xml) else ():
+            # A program that cannot calculate stores nothing, or 0 and a request to calculate on opening.
+            is_empty = not formula[3] and b't="str"' not in formula[0]
+            if is_empty or (self._parts.is_uncalculated and formula[3] in (None, b"", b"0")):
+                _put(rows, int(formula[2]) - 1, _column(formula[1]) - 1, UNCALCULATED)
         for (top, left), (bottom, _) in merged:
             if top < len(rows) and left < len(rows[top]):
                 for place in range(top + 1, min(bottom + 1, len(rows))):
