@@ -152,3 +152,18 @@ def test_a_ridge_between_grid_points_is_found_where_no_slope_leads_to_it(either_
 def test_a_value_that_no_member_comes_near_ends_the_search():
     chance = ob.analyze(ob.Table(0, 2, 9000760, 999240), ob.Dirichlet((0.01, 1e4)), "rr").cdf(2.718)
     assert (chance.lower, chance.upper) == (1, 1)
+
+
+@pytest.mark.parametrize(
+    ("totals", "s"), [((0, 1, 62, 1162), 2), ((0, 7, 106, 12024), 10), ((0, 5, 20, 1000), 100)]
+)
+def test_the_variance_settles_in_a_curved_valley(totals, s):
+    table = ob.Table.from_totals(*totals)
+
+    def variance(weights):
+        a, b, c, d = table.counts + s * special.softmax(weights)
+        return a * b / (a + b) ** 2 / (a + b + 1) + c * d / (c + d) ** 2 / (c + d + 1)
+
+    options = {"xatol": 1e-7, "fatol": 1e-16, "maxfev": 4000}
+    most = optimize.minimize(lambda w: -variance(w), [-3, -3, 0, 0], method="Nelder-Mead", options=options)
+    assert ob.analyze(table, ob.Dirichlet(s), "rd").variance().upper == approx(-most.fun, rel=1e-7)
