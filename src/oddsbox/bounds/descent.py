@@ -40,7 +40,7 @@ def descend(
         around = folded(u[rows, None] + width[:, None, None] * offsets)
         nearby = objective(rows.repeat(len(offsets)), around.reshape(-1, axes)).reshape(len(rows), -1)
         step, promised, stiffness, across = _newton_step(nearby - here[:, None], width, radius, axes)
-        widest = STENCIL if steps < SLOW else STENCIL / 32
+        widest = STENCIL / 32 ** min(steps // SLOW, 2)
         fine = np.minimum(np.where(smooth, _stencil_width(stiffness, here), fine), widest)
 
         trial = folded(u[rows] + step)
