@@ -40,9 +40,9 @@ def test_against_an_integral():
 
 
 def test_a_root_that_the_search_puts_too_high_is_found_again(monkeypatch):
-    roots, criterion = strengths._roots, Criterion.of("rr", 0.95, 1.2)
+    roots, criterion = strengths._Doubts.roots, Criterion.of("rr", 0.95, 1.2)
     right = tipping_points(TABLES[:1], criterion)
     monkeypatch.setattr(
-        strengths, "_roots", lambda *given, is_proved: roots(*given, is_proved) * (2 - is_proved)
+        strengths._Doubts, "roots", lambda *given: roots(*given) * (1 + (given[-1] == "search"))
     )
     assert tipping_points(TABLES[:1], criterion) == pytest.approx(right)

@@ -56,7 +56,7 @@ def label_columns(frame: pd.DataFrame, layout: Layout) -> pd.DataFrame:
         return others.iloc[:, best + years[:1]]
     if best and distinct[best[0]] <= 0.75 * len(others):
         best += [place for place in ranked if place not in best][:1]
-    return others.iloc[:, sorted(best)]
+    return others.iloc[:, best if named else sorted(best)]
 
 
 def _is_whole(column: "pd.Series[float]") -> bool:

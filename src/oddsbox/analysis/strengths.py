@@ -1,8 +1,9 @@
 """The tipping points of many tables at once, along the strength of the imprecise Dirichlet model."""
 
 import math
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
+from typing import Literal
 
 import numpy as np
 from scipy.special import ndtri
@@ -15,15 +16,16 @@ from ..numerics.batching import keep_freed_memory, slices
 from ..numerics.parallel import map_blocks
 from ..numerics.roots import solve
 from ..posterior.base import SMALL_TAIL, Model
-from ..posterior.links import Link
-from ..posterior.questions import Tail
+from ..posterior.links import LOGIT, Link
+from ..posterior.questions import Question, Tail
 from ..priors.beta import STRENGTH_LIMITS
 from ..priors.dirichlet import Dirichlet
 from ..priors.ranges import Region
 from .blocks import Progress
 from .criterion import Criterion
 
-_BLOCK = 2048
+Effort = Literal["guess", "search", "proof"]
+_BLOCK, _WEAKEST = 2048, STRENGTH_LIMITS[0]
 _PROVED_TO = 1 - 1e-4  # a proof needs a margin, so the verdict is proved up to this share of a tipping point
 
 
@@ -42,6 +44,13 @@ class _OwnStrength(Dirichlet):
         return [
             replace(each, members=partial(members, each)) for each in super().extreme_regions(link, direction)
         ]
+
+
+class _Guess(_OwnStrength):
+    """Only the priors that are extreme for the odds ratio. They need no search, and suit any measure."""
+
+    def extreme_regions(self, link: Link, direction: int) -> list[Region]:
+        return super().extreme_regions(LOGIT, direction)
 
 
 def tipping_points(
@@ -63,52 +72,63 @@ def _block(criterion: Criterion, counts: Floats) -> Floats:
         with np.errstate(all="ignore"):
             return _tipping_points(criterion, counts)
     except ConvergenceError:
-        # Halve the block until the table at fault stands alone.
-        halves = (_block(criterion, half) for half in np.array_split(counts, 2))
-        return np.concatenate(list(halves)) if len(counts) > 1 else np.array([np.nan])
+        # Split the block until the table at fault stands alone.
+        parts = (_block(criterion, part) for part in np.array_split(counts, min(len(counts), 32)))
+        return np.concatenate(list(parts)) if len(counts) > 1 else np.array([np.nan])
 
 
 def _tipping_points(criterion: Criterion, counts: Floats) -> Floats:
     found, sides = np.zeros(len(counts)), np.zeros(len(counts), np.intp)
     for side in (-1, 1):
         rows = np.flatnonzero(sides == 0)
-        weakest = np.full(len(rows), STRENGTH_LIMITS[0])
-        sides[rows] = side * (_excess(criterion, counts[rows], np.full(len(rows), side), weakest, True) <= 0)
-    # The search alone finds each root. Where the proof then meets a prior that it missed, proofs take over.
-    rows = np.flatnonzero(sides)
-    found[rows] = _roots(criterion, counts[rows], sides[rows], is_proved=False)
-    below = np.clip(_PROVED_TO * found[rows], *STRENGTH_LIMITS)
-    rows = rows[_excess(criterion, counts[rows], sides[rows], below, True) > 0]
-    found[rows] = _roots(criterion, counts[rows], sides[rows], is_proved=True)
+        doubts = _Doubts(criterion, counts[rows], np.full(len(rows), side))
+        sides[rows] = side * (doubts.excess(np.arange(len(rows)), np.full(len(rows), _WEAKEST), "proof") <= 0)
+    doubts, rows = _Doubts(criterion, counts, sides), np.flatnonzero(sides)
+    a, b, c, d = counts[rows].T
+    found[rows] = doubts.roots(
+        rows, 1 + np.where(sides[rows] < 0, np.minimum(b, c), np.minimum(a, d)), "guess"
+    )
+    if doubts.question.link(np.array([criterion.threshold])) is not LOGIT:
+        found[rows] = doubts.roots(rows, found[rows], "search")
+        # Where the proof meets a prior that the search missed, every step is proved.
+        rows = rows[doubts.excess(rows, np.clip(_PROVED_TO * found[rows], *STRENGTH_LIMITS), "proof") > 0]
+        found[rows] = doubts.roots(rows, found[rows], "proof")
     return found
 
 
-def _roots(criterion: Criterion, counts: Floats, sides: Rows, is_proved: bool) -> Floats:
-    """Secant steps in the log of the strength. It starts at the scarcer cell that a doubter adds to."""
-    a, b, c, d = counts.T
-    start = np.log(np.where(sides < 0, np.minimum(b, c), np.minimum(a, d)) + 1)
-    last = np.full((2, len(counts)), np.nan)
+@dataclass(frozen=True)
+class _Doubts:
+    """Tables whose counts alone say "greater" (side −1) or "less" (1)."""
 
-    def excess(rows: Rows, x: Floats) -> tuple[Floats, Floats]:
-        value = _excess(criterion, counts[rows], sides[rows], np.exp(x), is_proved)
-        slope = (value - last[1, rows]) / (x - last[0, rows])
-        last[:, rows] = x, value
-        return value, np.where(np.isnan(slope), 2.0, slope)
+    criterion: Criterion
+    counts: Floats
+    sides: Rows
 
-    low, high = np.log(STRENGTH_LIMITS)
-    roots = solve(excess, np.minimum(start, high - 1), np.full(len(counts), 0.5), (low, high), 1e-8)
-    return np.where(roots < high, np.exp(roots), math.inf)
+    @property
+    def question(self) -> Question:
+        tail = Tail(self.criterion.measure)
+        return tail.quick() if self.criterion.ends[0] > SMALL_TAIL else tail
 
+    def excess(self, rows: Rows, strengths: Floats, effort: Effort) -> Floats:
+        """In normal scores, how far the greatest doubt of each conclusion is past the level."""
+        if not len(rows):
+            return np.empty(0)
+        family, ends = (_Guess if effort == "guess" else _OwnStrength)(10), self.criterion.ends
+        thresholds = np.full((1, len(rows)), self.criterion.threshold)
+        problems = Problems(self.question, np.arange(len(rows)), self.sides[rows], thresholds)
+        envelope = Envelope({"": family}, np.column_stack([self.counts[rows], strengths]))
+        chances = problems.values(envelope.solve(problems, ends if effort == "proof" else ()).loss)
+        return np.asarray(np.clip(self.sides[rows] * ndtri(chances), -8, 8) - ndtri(ends[0]))
 
-def _excess(criterion: Criterion, counts: Floats, sides: Rows, strengths: Floats, is_proved: bool) -> Floats:
-    """In normal scores, how far the greatest doubt of "greater" (side −1) or "less" (1) is past the level."""
-    if not len(counts):
-        return np.empty(0)
-    small, question = criterion.ends[0], Tail(criterion.measure)
-    thresholds = np.full((1, len(counts)), criterion.threshold)
-    problems = Problems(
-        question.quick() if small > SMALL_TAIL else question, np.arange(len(counts)), sides, thresholds
-    )
-    envelope = Envelope({"": _OwnStrength(10)}, np.column_stack([counts, strengths]))
-    chances = problems.values(envelope.solve(problems, criterion.ends if is_proved else ()).loss)
-    return np.asarray(np.clip(sides * ndtri(chances), -8, 8) - ndtri(small))
+    def roots(self, rows: Rows, start: Floats, effort: Effort) -> Floats:
+        """The strengths at which the excess is 0, by secant steps in their logs."""
+        last, (low, high) = np.full((2, len(rows)), np.nan), np.log(STRENGTH_LIMITS)
+
+        def excess(at: Rows, x: Floats) -> tuple[Floats, Floats]:
+            value = self.excess(rows[at], np.exp(x), effort)
+            slope = (value - last[1, at]) / (x - last[0, at])
+            last[:, at] = x, value
+            return value, np.where(np.isnan(slope), 2.0, slope)
+
+        found = solve(excess, np.minimum(np.log(start), high - 1), np.full(len(rows), 0.5), (low, high), 1e-8)
+        return np.where(found < high, np.exp(found), math.inf)
