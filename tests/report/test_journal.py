@@ -42,7 +42,7 @@ def test_the_nnt_runs_through_infinity_where_the_interval_spans_no_effect():
 
 def test_an_envelope_never_leaves_out_a_set():
     frame = ob.journal_table([[0, 5], [0, 5]], PRIORS | {"normal": ob.Normal(0, 1)}, "rd > 0.1")
-    assert (frame["P(RD > 0.1)"] == "–").tolist() == [False, False, True, True]
+    assert (frame["P(RD > 0.1)"] == "n/a").tolist() == [False, False, True, True]
 
 
 @pytest.mark.parametrize(

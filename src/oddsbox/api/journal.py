@@ -39,7 +39,7 @@ def journal_table(
     >>> import oddsbox as ob
     >>> priors = {"uniform": ob.Beta(1, 1), "sceptical": ob.Normal(0, 0.355)}
     >>> ob.journal_table([[27, 268], [52, 255]], priors, ["rr < 0.8"])["P(RR < 0.8)"].tolist()
-    ['0.963', '0.856', '0.855 to 0.963']
+    ['0.962', '0.859', '0.858–0.962']
     """
     asked = [Claim.parse(text, level) for text in ([claims] if isinstance(claims, str) else claims)]
     if not asked:

@@ -33,4 +33,6 @@ class ShapeBox(TwoShapes):
         return values
 
     def in_words(self) -> str:
+        if not any(each.is_free for each in self.ranges.values()):
+            return f"a {self.kind}({in_words(self.alpha)}, {in_words(self.beta)}) prior"
         return f"a {self.kind} prior with α {in_words(self.alpha)} and β {in_words(self.beta)}"

@@ -143,11 +143,10 @@ class AnalysisDocument(Document):
             is_own = (priors, measure) == (self.result.priors, self.result.measure)
             return self.result if is_own else replace(self.result, priors=priors, measure=measure)
 
-        name, claims = (
-            "this prior" if self.is_single else "this set",
-            [Claim(self.criterion, side) for side in (LESS, GREATER)],
-        )
-        return Journal(Comparison(analyse, {name: self.result.priors}, claims, failures=self.failures))
+        greater = self.found.get("p_greater")
+        claim = Claim(self.criterion, LESS if greater and greater.lower + greater.upper < 1 else GREATER)
+        priors = {"this prior" if self.is_single else "this set": self.result.priors}
+        return Journal(Comparison(analyse, priors, [claim], failures=self.failures))
 
     def scope(self) -> tuple[str, str]:
         """What a verdict holds under, and what it may depend on."""
@@ -223,7 +222,7 @@ class AnalysisDocument(Document):
 
     def methods(self) -> list[str]:
         priors, grounds = self.result.priors, list(methods.grounds(self.found))
-        design = self.design([self.result.measure], priors.likelihood())
+        design = self.design(list(self.journal.measures), priors.likelihood())
         closing = [*self.journal.methods(), *self.closing()]
         return [methods.paragraph(design, {"": priors}, [self.criterion], grounds, *closing)]
 
@@ -262,7 +261,10 @@ class AnalysisDocument(Document):
 
     def _attaining(self) -> Iterator[Block]:
         if not self.is_single:
-            rows = [[label, *map(self.told, each.members)] for label, each in self._labelled.items()]
+            labels: dict[tuple[str, ...], list[str]] = {}
+            for label, each in self._labelled.items():
+                labels.setdefault(tuple(map(self.told, each.members)), []).append(label)
+            rows = [[", ".join(those), *told] for told, those in labels.items()]
             yield Grid("The priors that give the bounds.", ["quantity", "lower bound", "upper bound"], rows)
 
 

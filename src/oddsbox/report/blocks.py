@@ -1,5 +1,6 @@
 """What a document is made of. A block holds plain text, never markup."""
 
+import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
@@ -33,7 +34,7 @@ class Facts:
 class Grid:
     """A table of text, with the columns at `numbers` set right. A short row's last cell spans the rest.
 
-    A terminal leaves out the caption. A number's cell may break before a bracket.
+    A terminal leaves out the caption.
     """
 
     caption: str
@@ -56,3 +57,8 @@ class Picture:
 
 Block = Text | Facts | Grid | Picture
 Sections = dict[str, list[Block]]
+
+
+def pieces(cell: str) -> list[str]:
+    """The parts of a cell that should each stay on one line, such as an estimate and its interval."""
+    return re.split(r" (?=\()", cell)

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 ALL = "all priors together"
-_RD, _MISSING, _UNPROVED = MEASURES["rd"], "–", "†"
+_RD, _MISSING, _UNPROVED = MEASURES["rd"], "n/a", "†"
 _MOST_COLUMNS = 7  # that fit across a page, beside the names
 
 
@@ -105,7 +105,9 @@ class Journal:
             )
             if measure is _RD:
                 columns[f"NNT ({self._level} interval)"] = column(self._needed, *keys)
-        return columns | {key: column(self._chance, key) for key in self.claims}
+        return columns | {
+            key: [each.replace(" to ", "–") for each in column(self._chance, key)] for key in self.claims
+        }
 
     def grids(self, about: str) -> Iterator[Grid]:
         """`about` names the event and the groups. A table too wide for a page is continued in another."""
@@ -214,7 +216,7 @@ class Journal:
                 self.comparison.problems.get((priors, each)) for each in self.measures
             ):
                 lacking.setdefault(problem or "", []).append(f"“{name}”")
-        yield from (f"{_MISSING} Under {listed(names)}: {why}" for why, names in lacking.items() if why)
+        yield from (f"{_MISSING}: under {listed(names)}: {why}" for why, names in lacking.items() if why)
 
 
 def _keys(measure: Measure) -> list[str]:

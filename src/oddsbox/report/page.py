@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 import jinja2
 
 from ..text import capital, printable
-from .blocks import Block, Sections
+from .blocks import Block, Sections, pieces
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("oddsbox.report"),
@@ -16,7 +16,11 @@ _TEMPLATES = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.filters |= {"capital": capital, "base64": lambda data: base64.b64encode(data).decode()}
+_TEMPLATES.filters |= {
+    "capital": capital,
+    "pieces": pieces,
+    "base64": lambda data: base64.b64encode(data).decode(),
+}
 
 
 def page(title: str, subtitle: str, sections: Sections, files: Mapping[str, bytes]) -> str:

@@ -13,19 +13,19 @@ from docx.oxml.ns import qn
 from docx.shared import Emu, Mm, Pt, RGBColor
 
 from ..text import capital, printable
-from .blocks import Facts, Grid, Picture, Sections, Text
+from .blocks import Facts, Grid, Picture, Sections, Text, pieces
 
 _PAGE, _MARGIN, _TEXT_WIDTH = (Mm(210), Mm(297)), Mm(20), Mm(170)
 _LARGEST_PICTURE = Mm(140), Mm(215)
 # Points of type, and of space after.
 _STYLES = {
-    "Normal": (10.5, 6),
+    "Normal": (10, 6),
     "Title": (20, 4),
     "Subtitle": (12, 6),
     "Heading 1": (13, 4),
-    "Caption": (9.5, 4),
+    "Caption": (9, 4),
     "Verdict": (11, 6),
-    "Code": (8.5, 0),
+    "Code": (8, 6),
     "Footnote": (8.5, 10),
     "Cell": (9, 2),
     "Small cell": (8, 2),
@@ -66,7 +66,7 @@ def _blank(title: str) -> Any:
     for name, (size, after) in _STYLES.items():
         style = paper.styles[name] if name in paper.styles else paper.styles.add_style(name, 1)
         style.font.size, style.font.color.rgb = Pt(size), RGBColor(0, 0, 0)
-        style.font.name = "Courier New" if name == "Code" else "Calibri"
+        style.font.name = "Courier New" if name == "Code" else "Arial"
         style.font.bold = name in ("Title", "Heading 1", "Verdict")
         style.paragraph_format.space_after, style.paragraph_format.line_spacing = Pt(after), 1
     for name, before in ("Caption", 8), ("Footnote", 3), ("Cell", 2), ("Small cell", 2):
@@ -87,6 +87,7 @@ def _table(paper: Any, grid: Grid) -> None:
     table.autofit = False
     for column, width in zip(table.columns, _widths(grid), strict=True):
         column.width = width
+    is_dense = len(grid.headings) > 4
     style = paper.styles["Small cell" if len(grid.headings) > 6 else "Cell"].style_id
     for number, texts in enumerate(rows):
         row = table.add_row()
@@ -98,7 +99,8 @@ def _table(paper: Any, grid: Grid) -> None:
         for place, (cell, text) in enumerate(zip(cells, texts, strict=False)):
             paragraph = cell.paragraphs[0]
             paragraph._p.style = style  # the public setter looks through every style, for every cell
-            paragraph.add_run(printable(text)).bold = number == 0 or None
+            lines = pieces(text) if place in grid.numbers and is_dense else [text]
+            paragraph.add_run("\n".join(map(printable, lines))).bold = number == 0 or None
             paragraph.paragraph_format.keep_with_next = len(rows) < 16 or None
             if place in grid.numbers and not (is_short and place == len(texts) - 1):
                 paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT
@@ -110,12 +112,13 @@ def _table(paper: Any, grid: Grid) -> None:
 
 
 def _widths(grid: Grid) -> list[Emu]:
-    """Each column gets room for its longest word, and a share of the rest by its longest cell."""
-    rows = [row for row in grid.rows if len(row) == len(grid.headings)]
-    needs = []
-    for heading, *cells in zip(grid.headings, *rows, strict=True):
-        least = max(len(each) for cell in (heading, *cells) for each in cell.split(" "))
-        needs.append(min(least, 20) + 3 + min(max(map(len, cells), default=0), 80) / 5)
+    """Each column gets room for what must not be broken, and a share of the rest by its longest cell."""
+    rows, needs = [row for row in grid.rows if len(row) == len(grid.headings)], []
+    for place, (heading, *cells) in enumerate(zip(grid.headings, *rows, strict=True)):
+        whole = [part for cell in cells for part in (pieces(cell) if place in grid.numbers else cell.split())]
+        whole += [heading] if heading.startswith("P(") else heading.split()
+        longest = max(map(len, cells), default=0) * (place not in grid.numbers)
+        needs.append(min(max(map(len, whole), default=0), 24) + 3 + min(longest, 80) / 4)
     return [Emu(round(_TEXT_WIDTH * need / sum(needs))) for need in needs]
 
 
