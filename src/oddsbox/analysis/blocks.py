@@ -48,17 +48,23 @@ def bound_tables(
     return bounds, problems
 
 
+def searched(envelope: Envelope, criterion: Criterion, names: tuple[str, ...]) -> Floats:
+    """The bounds (case, quantity, side), with no more proof than the verdict needs."""
+    asked = [QUANTITIES[name].ask(criterion) for name in names]
+    found = np.empty((len(names), 2, len(envelope.data)))
+    for question in dict.fromkeys(question for question, _ in asked):
+        places = [place for place, (same, _) in enumerate(asked) if same == question]
+        levels = criterion.ends if isinstance(question, Tail) else ()
+        found[places] = envelope.both(question.quick(), *(asked[p][1] for p in places), levels=levels)
+    return found.transpose(2, 0, 1)
+
+
 def _block(
     priors: PriorSet, criterion: Criterion, names: tuple[str, ...], counts: Floats
 ) -> tuple[Floats, dict[int, str]]:
     keep_freed_memory()
-    envelope, asked = Envelope(priors.families(), counts), [QUANTITIES[name].ask(criterion) for name in names]
-    found = np.empty((len(names), 2, len(counts)))
     try:
-        for question in dict.fromkeys(question for question, _ in asked):
-            places = [place for place, (same, _) in enumerate(asked) if same == question]
-            levels = criterion.ends if isinstance(question, Tail) else ()
-            found[places] = envelope.both(question.quick(), *(asked[p][1] for p in places), levels=levels)
+        return searched(Envelope(priors.families(), counts), criterion, names), {}
     except ConvergenceError as error:
         if len(counts) == 1:
             return np.full((1, len(names), 2), np.nan), {0: str(error)}
@@ -68,4 +74,3 @@ def _block(
             _block(priors, criterion, names, p) for p in np.split(counts, [half])
         )
         return np.vstack([first, second]), early | {half + row: reason for row, reason in late.items()}
-    return found.transpose(2, 0, 1), {}

@@ -7,8 +7,8 @@ from ..data.table import Table
 from ..numerics.arrays import Floats
 from ..posterior.links import IDENTITY, LOG, LOGIT
 from ..posterior.measures import Measure
+from .context import NOT_DEFINED
 
-NOT_DEFINED = "not defined"
 INTERVALS = {LOGIT: "Woolf", LOG: "Katz", IDENTITY: "Newcombe"}
 # SciPy's exact interval sums over all tables with these margins, dozens of times, and in 32-bit integers.
 MOST_TABLES, MOST_PATIENTS = 5_000, 100_000_000

@@ -3,8 +3,10 @@
 from collections.abc import Hashable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from ..analysis.blocks import Progress
 from ..analysis.pooling import result
 from ..analysis.pooling.review import Review
+from ..analysis.pooling.tipping import TippingTau, tipping_tau
 from ..data.columns import find_columns
 from ..data.frames import as_frame
 from ..posterior.measures import as_measure
@@ -16,9 +18,51 @@ from .results import Analysis
 if TYPE_CHECKING:
     import pandas as pd
 
+    from ..report.pool import PoolDocument
+
 
 class PoolAnalysis(Analysis, result.PoolAnalysis):
     """The result of `pool`. Questions are about the mean effect; `new_study` and `tau` take them too."""
+
+    def leave_one_out(
+        self,
+        *,
+        level: float = 0.95,
+        threshold: float | None = None,
+        n_jobs: int | None = None,
+        progress: Progress | None = None,
+    ) -> "pd.DataFrame":
+        """A row for each study left out, with the bounds and the verdict from the others.
+
+        The columns are the lower and upper `median`, `interval` and `p_greater`, and `verdict`. The options
+        are as for `analyze_many`.
+        """
+        from ..analysis.pooling.subsets import leave_one_out
+
+        return leave_one_out(self, self.criterion(level, threshold), n_jobs, progress)
+
+    def tipping_tau(self, *, threshold: float | None = None, level: float = 0.95) -> TippingTau:
+        """The fixed values of τ between which a verdict of "greater" or "less" holds.
+
+        Its `value` is the τ at which the verdict is lost, and its `start` is 0 unless the verdict needs some
+        heterogeneity. If the pool has neither verdict, it is the first that any τ gives.
+        """
+        return tipping_tau(self, self.criterion(level, threshold))
+
+    def context(self, level: float = 0.95, threshold: float | None = None) -> "pd.DataFrame":
+        """The bounds beside a common effect's, and the Mantel–Haenszel and DerSimonian–Laird estimates.
+
+        A row holds the lower and upper `estimate` (under priors, the median), `interval` and `p_greater`, and
+        a `note`. A figure that does not exist is `pd.NA`, and the note says "not defined" and why.
+        """
+        from ..analysis.pooling.conventional import context
+
+        return context(self.effect, self.effect.criterion(level, threshold))
+
+    def document(self, level: float = 0.95, threshold: float | None = None) -> "PoolDocument":
+        from ..report.pool import PoolDocument
+
+        return PoolDocument(self, self.criterion(level, threshold))
 
 
 def pool(
@@ -29,6 +73,7 @@ def pool(
     measure: str = "or",
     baseline: float | None = None,
     columns: Mapping[str, Hashable] | None = None,
+    outcome: str | None = None,
     groups: Sequence[str] | None = None,
     event: str | None = None,
 ) -> PoolAnalysis:
@@ -47,6 +92,8 @@ def pool(
     measure, baseline
         "or" or "log_or". With `baseline`, a risk for the second group, also the "rr", "log_rr" or "rd"
         that the odds ratio implies at that risk.
+    outcome
+        In a RevMan export with several, the number of the one to pool, such as "1.2".
     groups, event
         The names of the two groups and of the event, for text and figures.
 
@@ -61,6 +108,15 @@ def pool(
     'less'
     """
     frame = as_frame(frame)
-    review = Review.read(frame, find_columns(frame, columns), groups, event).checked()
+    review = Review.read(frame, find_columns(frame, columns), groups, event).checked(outcome)
+    return analysis_of(review, priors, heterogeneity, measure, baseline)
+
+
+def analysis_of(
+    review: Review, priors: Priors, heterogeneity: object, measure: str, baseline: float | None
+) -> PoolAnalysis:
+    """Unless told otherwise, strata have a common effect and studies have random effects."""
+    if heterogeneity is None:
+        heterogeneity = result.DEFAULT_HETEROGENEITY if review.total is None else 0
     chosen = result.DEFAULT_PRIORS if priors is None else as_priors(priors)
     return PoolAnalysis(chosen, as_measure(measure), review, as_heterogeneity(heterogeneity), baseline)

@@ -1,6 +1,7 @@
 """Exact posteriors at many members of a family, in parallel blocks."""
 
 from collections.abc import Sequence
+from copy import copy
 from functools import cache, partial
 
 import numpy as np
@@ -33,6 +34,7 @@ def evaluate(
 
 
 def _block(family: Family, data: Data, asked: Sequence[Asked], values: Floats) -> Floats:
-    model, cases = family.model(data), np.zeros(len(values), dtype=np.intp)
+    # Data may keep what earlier questions computed. A copy starts as a worker's would.
+    model, cases = family.model(copy(data)), np.zeros(len(values), dtype=np.intp)
     members = cache(lambda link: Members(model, link, cases, values))
     return np.array([members(each.link(np.array(given))).answers(each, *given) for each, given in asked])

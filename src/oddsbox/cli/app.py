@@ -16,11 +16,12 @@ from .. import __version__
 from .commands import analyze, batch, run
 from .design import design
 from .options import Text, flag
+from .pools import pool
 from .priors import priors
 from .terminal import clean_exits, tolerate_any_encoding
 
 # A command is a function whose parameters are Typer's options, or dataclasses of them.
-COMMANDS: list[Callable[..., None]] = [analyze, batch, design, run, priors]
+COMMANDS: list[Callable[..., None]] = [analyze, batch, pool, design, run, priors]
 _HELP = ["--help", "-h"]
 
 

@@ -15,7 +15,10 @@ from .options import (
     Printed,
     Question,
     Workers,
+    flag,
+    given,
 )
+from .pools import Pooling, Strata, stratified
 from .priors import PriorOptions
 from .reading import Columns, Reading, Records, Texts, table_from
 
@@ -48,6 +51,8 @@ def analyze(
     priors: PriorOptions,
     missing: Missing,
     records: Records,
+    strata: Strata = None,
+    pooling: Pooling,
     reading: Reading,
     workers: Workers,
 ) -> None:
@@ -63,11 +68,21 @@ def analyze(
           --outcome died --event yes --out report
     """
     from ..api import tables as api
+    from ..api.results import Analysis
     from . import one_table
 
-    chosen = priors.chosen()
-    table = table_from(counts or [], groups, event, records, reading)
-    result = api.analyze(missing.added_to(table), chosen, question.measure)
+    result: Analysis
+    if strata is not None:
+        review = stratified(records, event, reading, strata, counts or groups or given(missing))
+        result = pooling.analysis(review, priors, question)
+    elif unused := given(pooling):
+        raise ValueError(
+            f"{flag(next(iter(unused)))} is for several tables: give --strata too, or use oddsbox pool."
+        )
+    else:
+        chosen = priors.chosen()
+        table = table_from(counts or [], groups, event, records, reading)
+        result = api.analyze(missing.added_to(table), chosen, question.measure)
     one_table.answer(result, question, format, out, records.data, workers, verify, tipping, overwrite)
 
 

@@ -5,6 +5,7 @@ from .contours import contour
 from .designs import power, type_one_error
 from .distributions import densities, triplot
 from .intervals import forest, strength
+from .pools import heterogeneity
 from .tornadoes import tornado
 from .verdicts import boundary, completions
 
@@ -14,6 +15,7 @@ __all__ = [
     "contour",
     "densities",
     "forest",
+    "heterogeneity",
     "pbox",
     "power",
     "strength",

@@ -60,7 +60,7 @@ def contour(
         As for `pbox`.
     """
     criterion = result.criterion(level, threshold)
-    quantity, free = quantity or _deciding(result, criterion), free_hyperparameters(result)
+    quantity, free = quantity or deciding(result, criterion), free_hyperparameters(result)
     pair = [
         free[title] for title in _pair(result, x, y, list(sensitivity(result, criterion, quantity).index))
     ]
@@ -100,7 +100,7 @@ def contour_choices(result: Analysis) -> dict[str, str]:
     return {title: part for title, part in parts.items() if list(parts.values()).count(part) > 1}
 
 
-def _deciding(result: Analysis, criterion: Criterion) -> str:
+def deciding(result: Analysis, criterion: Criterion) -> str:
     interval = result.interval(criterion.level)
     low, high, at = linked(result.measure, [interval.lower, interval.upper, criterion.threshold])
     if np.isinf([low, high]).any():

@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 
 from ..analysis.criterion import Criterion
+from ..analysis.pooling.result import PoolAnalysis
 from ..analysis.result import Analysis
 from ..analysis.tipping import TippingPoint, tipping_point
 from ..data.columns import find_columns
@@ -17,14 +18,14 @@ from ..numerics.arrays import Floats
 from ..priors.base import PriorSet
 from ..priors.dirichlet import Dirichlet
 from ..rounding import percent
-from . import curves, layers, names, style
+from . import curves, layers, names, pools, style
 from .layers import Layer
 from .rows import HEADS, Row, check_size, draw_rows, rows_of
 from .scales import Window, linked, plain_ticks
 
 
 def forest(
-    results: pd.DataFrame | Mapping[str, Analysis],
+    results: pd.DataFrame | Mapping[str, Analysis] | PoolAnalysis,
     ax: Axes | None = None,
     *,
     labels: Sequence[object] | None = None,
@@ -41,7 +42,7 @@ def forest(
     Parameters
     ----------
     results
-        The frame from `analyze_many`, or analyses of one measure by name.
+        The frame from `analyze_many`, analyses of one measure by name, or a pool.
     labels
         A label a row. By default, the names, or the frame's columns that best tell its rows apart.
     measure, level, columns
@@ -51,8 +52,10 @@ def forest(
     ax, threshold, color, label
         As for `pbox`. Results on one axes share the rows that have the same label.
     """
-    check_size(len(results))
     look, heads = {"color": color, "label": label}, ("", *(groups or HEADS[1:]))
+    if isinstance(results, PoolAnalysis):
+        return pools.forest(results, ax, results.criterion(level, threshold), labels, groups, **look)
+    check_size(len(results))
     if isinstance(results, pd.DataFrame):
         layout = find_columns(results, columns) if columns else None
         with suppress(ValueError):  # the counts are a help, and a frame need not have them

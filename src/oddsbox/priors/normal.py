@@ -170,10 +170,12 @@ class Normal(FlatMargins):
             data if isinstance(data, EffectLikelihood) else TableLikelihood(data, self.prior_link)
         )
 
-    def exact(self, counts: Sequence[float], measure: str, digits: int, lean: int) -> Any:
-        from ..reference import NormalPosterior
+    def exact(self, counts: Any, measure: str, digits: int, lean: int) -> Any:
+        from ..reference import NormalPosterior, Pool
 
         mean, sd = self.hyperparameters
+        if isinstance(counts, Pool):
+            return counts.posterior(mean, sd, measure)
         return NormalPosterior(counts, mean, sd, measure, digits, self.on)
 
 

@@ -3,6 +3,7 @@
 from .distribution import Distribution
 from .independent import Independent
 from .normal import LogLinearPosterior, NormalPosterior
+from .pooled import Pool
 from .risk import Risk
 from .series import finite_integral, series_cdf, series_integral
 
@@ -11,6 +12,7 @@ __all__ = [
     "Independent",
     "LogLinearPosterior",
     "NormalPosterior",
+    "Pool",
     "Risk",
     "finite_integral",
     "series_cdf",

@@ -70,6 +70,10 @@ class Distribution(ABC):
             y = self._quantile(_number(p), guess if abs(guess) < self._reach else None)
             return mp.exp(y) if self._is_ratio else y
 
+    def of_prior_effect(self) -> "Distribution":
+        """The posterior of what the prior is on. It differs in a pool, for a new study and for τ."""
+        return self
+
     def _working(self) -> AbstractContextManager[None]:
         return working(self.digits + self._lost)
 

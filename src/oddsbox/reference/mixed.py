@@ -87,4 +87,4 @@ def over_marginal(prior: Any, data: Any, posterior: Distribution, x: Real) -> Re
     if LINKS[measure] != posterior._link:
         posterior = prior.exact(data, measure, posterior.digits, 1)
     with posterior._working():
-        return posterior._density(mp.mpf(x)) / mp.npdf(x, prior.mean, prior.sd)
+        return posterior.of_prior_effect()._density(mp.mpf(x)) / mp.npdf(x, prior.mean, prior.sd)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 
+from ..analysis.blocks import Progress
 from ..analysis.claims import Claim, Comparison
 from ..analysis.criterion import GREATER, LESS, Criterion
 from ..analysis.one_table import WITHOUT_EVENTS, without_events
@@ -41,6 +42,7 @@ class AnalysisDocument(Document):
     criterion: Criterion
     n_jobs: int | None = None
     shown: tuple[str, ...] = ()  # only these quantities, in place of the whole summary
+    progress: Progress | None = None
 
     FILES = (
         *Document.FILES,

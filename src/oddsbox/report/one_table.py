@@ -2,17 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from ..analysis.incomplete import IncompleteAnalysis
 from ..analysis.one_table import TableAnalysis
-from ..analysis.quantities import QUANTITIES
 from ..data.incomplete import Incomplete
 from ..posterior.measures import Measure
-from ..rounding import percent
-from ..text import capital
-from . import empty_cells, methods, missing, numbers
+from . import empty_cells, methods, missing
 from .analysis import AnalysisDocument
 from .blocks import Block, Grid, Sections, Text
 from .document import figure_files
@@ -136,30 +133,11 @@ class TableDocument(AnalysisDocument):
         return context(self.result, self.criterion)
 
     def _beside_others(self) -> Grid:
-        from ..analysis.comparison import BEFORE_DATA, COLUMNS, OWN
+        from .context import context_grid
 
-        rows = []
-        for name, row in self._context.iterrows():
-            cells, ends = [row["note"]], row[COLUMNS].dropna().tolist()
-            if not row["note"]:
-                is_set = name in (OWN, BEFORE_DATA) and not self.is_single
-                show = partial(
-                    numbers.between if is_set else numbers.nearest, marks=[self.criterion.threshold]
-                )
-                cells = [
-                    show(*ends[:2]),
-                    show(*ends[2:4]),
-                    numbers.chances(ends[4], ends[5], self.criterion.ends) if ends[4:] else "",
-                ]
-            rows.append([capital(str(name)), *cells])
-        footnote = (
-            "Under a prior, the estimate is the median and the interval is equal-tailed. The uniform and "
-            "Jeffreys priors are on each group's risk. The conventional estimates use no prior, and have "
-            "confidence intervals. The last row is what the priors of this analysis say by themselves."
+        return context_grid(
+            self._context,
+            self.criterion,
+            "The uniform and Jeffreys priors are on each group's risk. The last row is what the priors of "
+            "this analysis say by themselves.",
         )
-        estimate, interval = (
-            f"estimate of {self.result.measure.symbol}",
-            f"{percent(self.criterion.level)} interval",
-        )
-        headings = ["analysis", estimate, interval, QUANTITIES["p_greater"].label(self.criterion)]
-        return Grid("This analysis beside familiar ones.", headings, rows, [1, 2, 3], footnote)

@@ -13,7 +13,7 @@ from ...posterior.links import LOGIT
 from ...posterior.measures import MEASURES, Measure
 from ...posterior.pooled.pool import Pool
 from ...priors.family import Family, Member
-from ...priors.heterogeneity import HalfNormal, Heterogeneity, Tau
+from ...priors.heterogeneity import HalfNormal, Heterogeneity, Tau, as_heterogeneity
 from ...priors.normal import Normal
 from ...priors.pooled import Pooled
 from ..result import Analysis
@@ -77,6 +77,24 @@ class PoolAnalysis(Analysis):
         return self.heterogeneity == COMMON
 
     @property
+    def groups(self) -> tuple[str, str]:
+        return self.review.groups
+
+    @property
+    def headline(self) -> tuple[str, ...]:
+        review, about = self.review, {"effect": "", "new_study": ": a new study", "tau": ": heterogeneity"}
+        event = [f"Event: {review.event}"] * (review.event != "event")
+        left_out = [review.left_out] * bool(review.missing)
+        return (
+            *event,
+            f"{' against '.join(review.groups)}, {review.counted(len(review.counts))}{about[self.of]}",
+            *left_out,
+        )
+
+    def before(self) -> Self:
+        return replace(self, review=self.review.only(np.zeros(len(self.review.frame), dtype=bool)))
+
+    @property
     def quantity_names(self) -> tuple[str, ...]:
         return tuple(name for name in super().quantity_names if self.of != "tau" or name != "expected_log_or")
 
@@ -95,11 +113,28 @@ class PoolAnalysis(Analysis):
         """The same questions, about the between-study standard deviation of the log odds ratio."""
         return self._about("tau")
 
+    @cached_property
+    def common(self) -> Self:
+        """The same analysis with one effect common to all the tables."""
+        return self if self.is_common else replace(self, heterogeneity=COMMON)
+
     def expected_log_or(self) -> Bounds:
         return self.effect.expected_log_or() if self.of == "tau" else super().expected_log_or()
 
     def exact(self, member: Member, measure: str, digits: int, lean: int) -> Any:
-        raise NotImplementedError
+        from ...reference import Pool as Reference
+
+        spread = as_heterogeneity(member.heterogeneity)
+        values = tuple(each.low for each in spread.ranges.values())
+        return member.prior.exact(
+            Reference(self._tables, spread.kind, values, self.of, self.baseline), measure, digits, lean
+        )
+
+    @cached_property
+    def _tables(self) -> Any:
+        from ...reference.studies import Tables
+
+        return Tables(self.review.counts.tolist())
 
     def _about(self, of: str) -> Self:
         measure = TAU if of == "tau" else MEASURES["or"] if self.of == "tau" else self.measure

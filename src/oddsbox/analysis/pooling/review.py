@@ -65,8 +65,18 @@ class Review:
         layout = Layout(tuple("abcd"), tuple("abcd"))
         return replace(cls.read(frame, layout, total.groups, total.event), total=total)
 
-    def checked(self) -> Self:
-        """Itself, if it can be one pool."""
+    def checked(self, outcome: object = None) -> Self:
+        """Itself, or the rows of one RevMan outcome by its number, if they can be one pool."""
+        if outcome is not None:
+            if self.outcomes is None:
+                raise ValueError(
+                    "outcome picks one outcome of a RevMan export, which this is not: leave it out."
+                )
+            rows = (self.outcomes + " ").str.startswith(f"{outcome} ").to_numpy(dtype=bool)
+            if not (rows & self.is_table).any():
+                named = listing(self.outcomes[self.is_table].unique())
+                raise ValueError(f"outcome must be the number of one of {named}; got {outcome!r}.")
+            return self.only(rows).checked()
         if not self.is_table.any():
             raise ValueError("No row is a table with all four counts, so there is nothing to pool.")
         if self.outcomes is None:
@@ -74,7 +84,8 @@ class Review:
         if len(found := self.outcomes[self.is_table].unique()) > 1:
             raise ValueError(
                 f"The rows are of {len(found)} outcomes in RevMan, which must not be pooled together: "
-                f"{listing(found)}. Give --by outcome for a pool of each, or keep only one outcome's rows."
+                f"{listing(found)}. Pick one with the option outcome, such as {found[0].split()[0]}, or "
+                "give oddsbox pool --by outcome for a pool of each."
             )
         return replace(self, event=found[0]) if self.event == "event" else self
 
@@ -123,7 +134,22 @@ class Review:
             return []
         labels = row_labels(self.frame, self.layout)
         named = ((labels[place], f"row {self.frame.index[place]}") for place in rows.tolist())
-        return [label if label == row[4:] or row in label else f"{label} ({row})" for label, row in named]
+        return [label if row in label else f"{label} ({row})" for label, row in named]
+
+    @property
+    def left_out(self) -> str:
+        """The same as a sentence, or nothing."""
+        return f"Left out for missing counts: {'; '.join(self.missing)}." if self.missing else ""
+
+    def to_frame(self) -> pd.DataFrame:
+        """The tables by name, and after them the rows that were left out, with no counts."""
+        cells = pd.DataFrame(self.counts, self.labels, list("abcd"))
+        rest = pd.DataFrame(np.nan, pd.Index(self.missing, dtype=object), list("abcd"))
+        return pd.concat([cells, rest]).astype("Int64").rename_axis("study")
+
+    def counted(self, number: int) -> str:
+        nouns = ("study", "studies") if self.total is None else ("stratum", "strata")
+        return f"{number:,} {nouns[number != 1]}"
 
     @property
     def silent(self) -> int:

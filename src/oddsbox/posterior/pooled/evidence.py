@@ -48,7 +48,7 @@ class Weighed:
 
 class Evidence:
     def __init__(self, surface: Surface) -> None:
-        self.surface, self.decay = surface, surface.studies.two_sided
+        self.surface, self.decay = surface, surface.decay
         self._mesh = lru_cache(KEPT_MESHES)(self._new_mesh)
 
     def weigh(

@@ -23,6 +23,7 @@ class PooledLikelihood(EffectLikelihood):
     spreads: Spreads
     of: str
     baseline: float | None
+    is_ordered = True  # for μ, that is
 
     def __len__(self) -> int:
         return len(self.spreads)

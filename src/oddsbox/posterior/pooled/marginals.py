@@ -148,8 +148,8 @@ class MeanEffect(Marginal):
         def of_group(joint: Joint, own: Rows, at: Rows) -> Floats:
             # The difference of the moments would cancel. Given τ, Y = exp(X) is a product of two factors.
             origin = joint.along_means[own] @ joint.means.nodes
-            gap = np.expm1(np.minimum(joint.means.nodes - origin[:, None], 300))
-            lift = np.expm1(np.minimum((self.of == "new") * joint.taus.nodes**2, 100) * [[0.5], [2]])
+            gap = np.expm1(np.minimum(joint.means.nodes - origin[:, None], 50))
+            lift = np.expm1(np.minimum((self.of == "new") * joint.taus.nodes**2, 25) * [[0.5], [2]])
             one, gaps, squares = (
                 (joint.left[own] * gap**n) @ joint.kernel * joint.right[own] for n in range(3)
             )

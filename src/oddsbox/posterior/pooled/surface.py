@@ -31,7 +31,8 @@ class Tile(NamedTuple):
 
     def tau_unit(self, tau: Floats) -> Floats:
         low, high = self.taus
-        return 2 * ((tau / (high or 1)) ** 2 if low == 0 else np.log(tau / low) / np.log(high / low)) - 1
+        share = (tau / (high or 1)) ** 2 if low == 0 else np.log(tau / low) / np.log(high / low)
+        return np.asarray(2 * share - 1)
 
 
 class Fit(NamedTuple):
@@ -50,6 +51,8 @@ class Fit(NamedTuple):
 class Surface:
     def __init__(self, studies: Studies) -> None:
         self.studies, self._fits = studies, list[Fit]()
+        self._heights: dict[tuple[Tile, tuple[int, int]], Floats] = {}
+        self.decay = studies.two_sided
         self._strips: set[int] = set()
         self.age = 0  # how often the fits have been renumbered
         self._first_strip = float(studies.scale.min(initial=1.0))
@@ -83,6 +86,14 @@ class Surface:
                 values[along, across], owners[along, across] = first @ (fit.series @ second.T), number
         errors = np.array([sum(fit.errors) for fit in self._fits])[owners]
         return values + np.where(errors > 1, 8 * errors, 0), np.minimum(errors, 1), owners
+
+    def heights(self, tiles: list[Tile], shape: tuple[int, int]) -> list[Floats]:
+        """log M at each tile's nodes, computed once."""
+        if new := [tile for tile in tiles if (tile, shape) not in self._heights]:
+            self._heights |= zip(
+                [(tile, shape) for tile in new], _heights(self.studies, new, shape), strict=True
+            )
+        return [self._heights[tile, shape] for tile in tiles]
 
     def improve(self, numbers: Rows) -> None:
         """Replace these fits by better ones."""
@@ -127,37 +138,58 @@ class Surface:
         """The centre and width of M at τ = 0, or of its bend if it has no peak."""
         centre, width = self.rough(0)
         if {-1.0, 1.0} <= set(self.studies.plateau) or self.studies.two_sided:
-            peak = climb(lambda at, x: self._common(x), np.array([centre]), np.array([width]))
+            peak = climb(lambda at, x: _common(self.studies, x), np.array([centre]), np.array([width]))
             return float(peak[0][0]), float(peak[1][0])
         return centre, width
-
-    def _common(self, means: Floats) -> Floats:
-        """log M at τ = 0."""
-        each = np.arange(len(self.studies))
-        points = np.broadcast_to(means[..., None], (*means.shape, len(each)))
-        return np.asarray(self.studies.log_likelihood(each, points) @ self.studies.copies)
 
     def _fit(self, wanted: list[tuple[Tile, list[int]]], new: list[tuple[Tile, list[int]]]) -> None:
         """Fit tiles, each with the sides on which nothing lies beyond it yet."""
         many = len(self.studies) > MANY
         for jobs, shape in ((wanted, FULL), (new, SKETCH)) if many else ((wanted + new, FULL),):
-            if not jobs:
-                continue
-            left, right = np.array([tile.means for tile, _ in jobs]).T[:, :, None]
-            means = (left + right) / 2 + (right - left) / 2 * _nodes(shape[0])
-            taus = np.array([tile.tau_at(_nodes(shape[1])) for tile, _ in jobs])
-            values, flat, first = np.empty((len(jobs), *shape)), taus[:, -1] == 0, taus[:, 0] == 0
-            if first.any():
-                values[first] = self._common(means[first])[:, :, None]
-            # A strip from 0 is averaged at its second τ twice, which keeps all tiles one shape.
-            taus[first, 0] = taus[first, 1]
-            averaged, at_zero = log_likelihood(self.studies, means[~flat], taus[~flat]), values[first, :, 0]
-            values[~flat] = averaged
-            values[first, :, 0] = at_zero
-            for (tile, margins), heights in zip(jobs, values, strict=True):
+            for (tile, margins), heights in zip(
+                jobs, self.heights([tile for tile, _ in jobs], shape), strict=True
+            ):
                 self._fits += _fits(tile, heights, margins)
         if len(self._fits) > MAX_TILES:
             raise ConvergenceError("The pooled likelihood could not be tabulated to the required accuracy.")
+
+
+class Lessened(Surface):
+    """A whole pool's surface without one study. It has the same tiles, so it costs only that study's work."""
+
+    def __init__(self, whole: Surface, study: Studies) -> None:
+        super().__init__(whole.studies)
+        self.whole, self.study, self.decay = whole, study, whole.decay - study.two_sided
+
+    @cached_property
+    def peak(self) -> tuple[float, float]:
+        return self.whole.peak
+
+    def heights(self, tiles: list[Tile], shape: tuple[int, int]) -> list[Floats]:
+        return (
+            list(np.array(self.whole.heights(tiles, shape)) - _heights(self.study, tiles, shape))
+            if tiles
+            else []
+        )
+
+
+def _heights(studies: Studies, tiles: list[Tile], shape: tuple[int, int]) -> Floats:
+    left, right = np.array([tile.means for tile in tiles]).T[:, :, None]
+    means = (left + right) / 2 + (right - left) / 2 * _nodes(shape[0])
+    taus = np.array([tile.tau_at(_nodes(shape[1])) for tile in tiles])
+    values, flat, first = np.empty((len(tiles), *shape)), taus[:, -1] == 0, taus[:, 0] == 0
+    values[first] = at_zero = _common(studies, means[first])[:, :, None]
+    # A strip from 0 is averaged at its second τ twice, which keeps all tiles one shape.
+    taus[first, 0] = taus[first, 1]
+    values[~flat] = log_likelihood(studies, means[~flat], taus[~flat])
+    values[first, :, :1] = at_zero
+    return values
+
+
+def _common(studies: Studies, means: Floats) -> Floats:
+    """log M at τ = 0."""
+    points = np.broadcast_to(means[..., None], (*means.shape, len(studies)))
+    return np.asarray(studies.log_likelihood(np.arange(len(studies)), points) @ studies.copies)
 
 
 def _fits(tile: Tile, heights: Floats, margins: list[int]) -> list[Fit]:

@@ -1,0 +1,283 @@
+"""A pool's posteriors under one prior: QUADPACK over τ, of Gauss rules over μ."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from mpmath import mp
+from scipy.integrate import quad
+from scipy.special import expit, log_expit, log_ndtr, logit
+
+from .distribution import Distribution
+from .precision import Real
+from .studies import Array, Tables, gauss, unreachable
+
+DIGITS, LAST_TAU, REACHES = 9, 1e40, (4, 6, 9, 13, 22)
+# A function of μ, an array, and of one τ.
+Given = Callable[[Array, float], Array]
+
+
+@dataclass(frozen=True)
+class Pool:
+    """What a normal prior for μ meets: tables, a prior for τ by its `kind`, and what is asked about."""
+
+    tables: Tables
+    kind: str
+    values: tuple[float, ...]
+    of: str = "effect"
+    baseline: float | None = None
+
+    def posterior(self, mean: float, sd: float, measure: str) -> Distribution:
+        return PooledPosterior(self, mean, sd, "log_or" if self.of == "tau" else measure)
+
+    def log_prior(self, tau: float, order: float) -> float:
+        """The log density of τ up to a constant, plus order²τ²/2."""
+        if self.kind == "HalfNormal":
+            return (order**2 - self.values[0] ** -2) * tau * tau / 2
+        if self.kind == "HalfCauchy":
+            return (order * tau) ** 2 / 2 - math.log1p((tau / self.values[0]) ** 2)
+        return (
+            (order * tau) ** 2 / 2
+            - math.log(tau)
+            - ((math.log(tau) - self.values[0]) / self.values[1]) ** 2 / 2
+        )
+
+    def marks(self) -> Array:
+        """Values of τ around which its prior changes."""
+        if self.kind == "LogNormal":
+            return np.exp(self.values[0] + self.values[1] * np.array([-6, 0, 6 * (self.values[1] < 0.1)]))
+        return np.array(self.values)
+
+
+class PooledPosterior(Distribution):
+    def __init__(self, pool: Pool, mean: float, sd: float, measure: str) -> None:
+        super().__init__(measure, DIGITS, 6)
+        self._pool, self._centre, self._sd = pool, mean, sd
+        self._is_new, self._is_tau = pool.of == "new_study" and pool.values != (0,), pool.of == "tau"
+        self._origin = logit(pool.baseline or 0.5)
+
+    def of_prior_effect(self) -> Distribution:
+        if self._pool.of == "effect" and self._link == "logit":
+            return self
+        return replace(self._pool, of="effect").posterior(self._centre, self._sd, "log_or")
+
+    def quantile(self, p: Real, start: float | None = None) -> Real:
+        return (
+            mp.mpf(self._pool.values[0])
+            if self._is_tau and self._pool.kind == "Tau"
+            else super().quantile(p, start)
+        )
+
+    def _tail(self, y: Real, upper: bool) -> Real:
+        x, way = self._log_or(float(y)), 1 if upper else -1
+        if math.isinf(x) or (self._is_tau and x < 0):
+            return mp.mpf(upper == (x < 0))
+        if self._is_tau:
+            return self._average(taus=(x, math.inf) if upper else (-1, x))
+        if self._is_new:
+            return self._average(lambda mean, tau: log_ndtr(way * (mean - x) / tau), near=x)
+        return self._average(means=(x, math.inf) if upper else (-math.inf, x))
+
+    def _density(self, y: Real) -> Real:
+        if math.isinf(x := self._log_or(float(y))) or (self._is_tau and (x <= 0 or self._pool.kind == "Tau")):
+            return mp.zero
+        if self._is_tau:
+            return mp.exp(self._over_means(x) + self._pool.log_prior(x, 0) - self._log_mass)
+        slope = {"logit": 1, "log": expit(-self._origin - x)}.get(
+            self._link, expit(self._origin + x) * expit(-self._origin - x)
+        )
+        if self._is_new:
+            return self._average(lambda mean, tau: -(((mean - x) / tau) ** 2) / 2 - np.log(tau), near=x) / (
+                math.sqrt(2 * math.pi) * slope
+            )
+        return self._average(means=(x, x)) / slope
+
+    def _location(self) -> tuple[Real, Real]:
+        centre, width = self._pool.tables.rough(0.1)
+        scale = (width**-2 + self._sd**-2) ** -0.5
+        centre = 0.2 if self._is_tau else (centre / width**2 + self._centre / self._sd**2) * scale**2
+        return mp.mpf(self._effect(centre)), mp.mpf(self._effect(centre + scale) - self._effect(centre))
+
+    def _moment(self, r: Real) -> Real:
+        if self._link == "logit":
+            return self._average(lambda mean, tau: float(r) * mean, order=float(r) * self._is_new)
+        return self._expected(lambda y: np.exp(float(r) * y))
+
+    def _mean(self) -> Real:
+        if self._is_tau:
+            return self._average(factor=lambda mean, tau: tau)
+        if (
+            self._is_new
+            and self._link != "identity"
+            and self._average(factor=lambda mean, tau: tau) == mp.inf
+        ):
+            return mp.inf if self._link == "logit" else -mp.inf
+        # Only positive functions are integrated: y is a difference of two that grow no faster than it does.
+        centre, scale = map(float, self._location())
+        plain = self.of_prior_effect() if self._link == "logit" else self
+        assert isinstance(plain, PooledPosterior)
+        up = plain._expected(lambda y: np.hypot(y - centre, 30 * scale) + (y - centre))
+        down = plain._expected(lambda y: np.hypot(y - centre, 30 * scale) - (y - centre))
+        return centre + (up - down) / 2
+
+    def _variance(self) -> Real:
+        if mp.isinf(mean := self.mean()):
+            return mp.inf
+        if self._is_ratio:
+            wide = self._moment(mp.mpf(2)) - mean**2
+            return wide if wide > mean**2 / 20 else self._expected(lambda y: (np.exp(y) - float(mean)) ** 2)
+        if self._is_tau and self._pool.kind == "Tau":
+            return mp.zero
+        if self._is_tau:
+            return self._average(factor=lambda _, tau: (tau - float(mean)) ** 2)
+        if self._link == "logit":
+            return self._average(factor=lambda mu, tau: (mu - float(mean)) ** 2 + self._is_new * tau * tau)
+        return self._expected(lambda y: (y - float(mean)) ** 2)
+
+    def _effect(self, x: Array) -> Array:
+        if self._link == "log":
+            return log_expit(self._origin + x) - log_expit(self._origin)
+        return x if self._link == "logit" else expit(self._origin + x) - expit(self._origin)
+
+    def _log_or(self, y: float) -> float:
+        if self._link == "logit":
+            return y
+        risk = expit(self._origin) * math.exp(min(y, 700)) if self._link == "log" else expit(self._origin) + y
+        return float(logit(min(max(risk, 0), 1)) - self._origin)
+
+    def _expected(self, function: Callable[[Array], Array]) -> Real:
+        """The mean of a positive function of the effect."""
+
+        def given(means: Array, tau: float) -> Array:
+            if not self._is_new:
+                return function(self._effect(means))
+            z, weights = gauss(np.linspace(-9, 9, int(min(7 + 5 * tau, 200))))
+            return (
+                function(self._effect(means[:, None] + tau * z))
+                @ (weights * np.exp(-z * z / 2))
+                / math.sqrt(2 * math.pi)
+            )
+
+        return self._average(factor=given)
+
+    @cached_property
+    def _log_mass(self) -> float:
+        if not math.isfinite(mass := self._over_taus(self._over_means, 0, (-1, math.inf))):
+            raise unreachable()
+        return mass
+
+    def _average(
+        self,
+        log_factor: Given | None = None,
+        order: float = 0,
+        taus: tuple[float, float] = (-1, math.inf),
+        **inner: Any,
+    ) -> Real:
+        with np.errstate(all="ignore"):
+            return mp.exp(
+                self._over_taus(lambda tau: self._over_means(tau, log_factor, **inner), order, taus)
+                - self._log_mass
+            )
+
+    def _over_taus(self, inner: Callable[[float], float], order: float, within: tuple[float, float]) -> float:
+        """The log integral of exp(inner) against τ's prior. It is infinite if the terms never fall off."""
+        pool, (low, high) = self._pool, within
+        if pool.kind == "Tau":
+            return (
+                inner(pool.values[0]) + (order * pool.values[0]) ** 2 / 2
+                if low < pool.values[0] <= high
+                else -math.inf
+            )
+        if pool.log_prior(LAST_TAU, order) > 1000:
+            return math.inf
+        centre, width = pool.tables.rough(0)
+        apart = np.abs(np.append(pool.tables.centres, self._centre) - centre).max()
+        # Panels end at powers of 4, so that all priors ask for the likelihood at the same τ.
+        edges, terms = [max(low, 0.0)], list[float]()
+        edge = 4.0 ** math.floor(math.log(min(2 * width, 4 * self._sd, pool.marks().min()), 4))
+        while edges[-1] < high and not (
+            edges[-1] > max(apart, pool.marks().max()) and terms[-1:] < [max(terms, default=0) - 32] and terms
+        ):
+            if edge > LAST_TAU:
+                return math.inf
+            if edge > edges[-1]:
+                edges.append(min(edge, high))
+                middle = (edges[-2] + edges[-1]) / 2
+                terms.append(max(inner(middle) + pool.log_prior(middle, order) + math.log(middle), -1e300))
+            edge *= 4
+        if not terms:
+            return -math.inf
+        steep = [low * (1 + 4.0**-power) for power in (1, 3, 5)] if low > 4 * pool.marks().max() else []
+        firm = pool.marks() if pool.kind == "LogNormal" and pool.values[1] < 0.1 else []
+        points, seen = [x for x in sorted([*edges, *firm, *steep]) if edges[0] < x < edges[-1]], [max(terms)]
+
+        def integrand(tau: float) -> float:
+            seen.append(inner(tau) + pool.log_prior(tau, order))
+            return math.exp(min(seen[-1] - seen[0], 600))
+
+        while True:
+            value, error = quad(
+                integrand,
+                edges[0],
+                edges[-1],
+                points=points or None,
+                epsabs=0,
+                epsrel=3e-9,
+                limit=200,
+                full_output=1,
+            )[:2]
+            if max(seen) < seen[0] + 600:
+                break
+            seen[:] = [max(seen)]
+        # A probability that no float can hold need not be right.
+        if error > 1e-7 * value and (within[0] < 0 or max(seen) > self._log_mass - 800):
+            raise unreachable()
+        return seen[0] + math.log(value) if value else -math.inf
+
+    def _over_means(
+        self,
+        tau: float,
+        log_factor: Given | None = None,
+        factor: Given | None = None,
+        means: tuple[float, float] = (-math.inf, math.inf),
+        near: float | None = None,
+    ) -> float:
+        """The log integral over `means`, or the log height if they are one. `log_factor` is concave in μ."""
+        ladder = np.arange(-9, 10, 1.5)
+        marks = [self._centre + self._sd * ladder, means, [] if near is None else near + tau * ladder]
+        marks += [3 * ladder - self._origin] * (self._link != "logit")
+
+        def height(x: Array) -> Array:
+            prior = -(((x - self._centre) / self._sd) ** 2) / 2
+            return log_likelihood(x) + prior + (log_factor(x, tau) if log_factor else 0)
+
+        edges = spanned = np.empty(0)
+        for reach in REACHES:
+            knots, log_likelihood = self._pool.tables.along(tau, reach)
+            if len(knots) == len(spanned):
+                break
+            spanned, low, high = knots, max(knots[0], means[0]), min(knots[-1], means[1])
+            if low <= high:
+                heights = height(edges := np.unique(np.clip(np.concatenate([knots[::4], *marks]), low, high)))
+                if not ((heights[[0, -1]] > heights.max() - 30) & (edges[[0, -1]] != means)).any():
+                    break
+        if len(edges) < 2:
+            return float(heights[0]) if len(edges) and means[0] == means[1] else -math.inf
+        return _log_integral(height, edges, heights, lambda x: factor(x, tau) if factor else 1)
+
+
+def _log_integral(height: Any, edges: Array, heights: Array, factor: Any) -> float:
+    """Of exp(height)·factor. A concave height is resolved once it changes little from edge to edge."""
+    for _ in range(25):
+        inside = np.flatnonzero(heights >= heights.max() - 36)
+        edges, heights = (each[max(inside[0] - 1, 0) : inside[-1] + 2] for each in (edges, heights))
+        if not (steep := np.abs(np.diff(heights)) > 14 + 1e-12 * abs(heights.max())).any():
+            break
+        edges = np.union1d(edges, edges[:-1][steep] + np.outer([0.25, 0.5, 0.75], np.diff(edges)[steep]))
+        heights = height(edges)
+    nodes, weights = gauss(edges)
+    logs = height(nodes)
+    return float(logs.max() + np.log((weights * np.exp(logs - logs.max()) * factor(nodes)).sum()))

@@ -1,0 +1,218 @@
+"""The document of one pool."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+
+from ..analysis.pooling.conventional import context
+from ..analysis.pooling.result import PoolAnalysis
+from ..analysis.pooling.subsets import leave_one_out
+from ..analysis.pooling.tipping import MOST_TAU, TippingTau, tipping_tau
+from ..analysis.quantities import QUANTITIES
+from ..bounds.answer import Bounds
+from ..posterior.links import LOGIT
+from ..posterior.measures import Measure
+from ..priors.family import Member
+from ..priors.heterogeneity import as_heterogeneity
+from ..rounding import percent
+from ..text import listed
+from . import numbers, pool_words
+from .analysis import AnalysisDocument
+from .blocks import Block, Grid, Sections, Text
+from .context import context_grid
+from .document import figure_files
+
+MOST_LISTED = 200
+
+
+@dataclass
+class PoolDocument(AnalysisDocument):
+    result: PoolAnalysis
+
+    FILES = (
+        *AnalysisDocument.FILES,
+        *("studies.csv", "context.csv", "leave_one_out.csv"),
+        *figure_files("forest", "heterogeneity"),
+    )
+
+    def event(self) -> str:
+        return "the event" if self.result.review.event == "event" else self.result.review.event
+
+    def effect(self) -> str:
+        result, plain = self.result, super().effect().removeprefix("the ")
+        if result.of == "tau":
+            return "the between-study sd of the log odds ratio, τ,"
+        kind = (
+            "a new study's"
+            if result.of == "new_study"
+            else "the common"
+            if result.is_common
+            else "the pooled"
+        )
+        return f"{kind} {plain}" + (
+            f" {pool_words.at_baseline(result)}," if result.measure.link is not LOGIT else ""
+        )
+
+    def facts(self) -> dict[str, str]:
+        return pool_words.facts(self.result)
+
+    def design(self, measures: Sequence[Measure], likelihood: str) -> str:
+        return pool_words.design(
+            self.result, measures, f"the {self.result.review.counted(len(self.result.review.counts))}"
+        )
+
+    def about(self) -> dict[str, Any]:
+        result, review = self.result, self.result.review
+        about = {"tables": len(review.counts), "uninformative": review.silent, "left_out": review.missing}
+        about |= {"groups": review.groups, "event": review.event, "baseline": result.baseline}
+        about |= {"heterogeneity": result.heterogeneity.given, **self._beyond}
+        if result.of == "effect":
+            rows = self._context.astype(object).where(self._context.notna(), None)
+            about |= {"tipping_tau": self._tip._asdict(), "context": rows.to_dict("index")}
+        return about
+
+    def columns(self) -> dict[str, Any]:
+        return super().columns() | pool_words.columns(self.result)
+
+    def told(self, member: Member) -> str:
+        prior = super().told(member)
+        return (
+            prior
+            if self.result.heterogeneity.is_single
+            else f"{prior}; {as_heterogeneity(member.heterogeneity)}"
+        )
+
+    def remarks(self) -> Iterator[Block]:
+        if self._beyond:
+            new, tau = self._beyond.values()
+            show = numbers.nearest if new.standing == "single" else numbers.between
+            spread = f" The posterior median of τ is {numbers.between(tau.lower, tau.upper)}."
+            yield Text(
+                f"The {percent(self.criterion.level)} prediction interval for the true "
+                f"{self.result.measure.label} in a new study is "
+                f"{show(new.lower, new.upper, marks=[self.criterion.threshold])}."
+                + spread
+                * (self.result.heterogeneity.kind != "Tau")
+            )
+        if self.result.of == "effect":
+            yield Text(self._tipping_tau())
+
+    def summary(self) -> Iterator[Block]:
+        yield from super().summary()
+        if self.result.of == "effect":
+            yield context_grid(self._context, self.criterion, "")
+
+    def notes(self) -> list[str]:
+        return [*super().notes(), *pool_words.notes(self.result)]
+
+    def closing(self) -> list[str]:
+        usual = (
+            "For comparison we give the Mantel–Haenszel estimate (Mantel and Haenszel 1959; Robins et al. "
+            "1986) and a conventional random-effects one (DerSimonian and Laird 1986), which alone adds 0.5 "
+            "to the cells of a table with a zero."
+        )
+        return [*super().closing(), usual] if self.result.of == "effect" else super().closing()
+
+    def details(self) -> Sections:
+        from .. import plots
+
+        sections = super().details()
+        if self.result.of != "effect":
+            return sections
+        is_listed = len(self.result.review.counts) <= MOST_LISTED
+        forest = (
+            "Each table by itself, under the priors for the mean effect, above the pooled effect."
+            if is_listed
+            else "The pooled effect. The tables are too many to draw, and are listed in studies.csv."
+        )
+        mapped = "Each single prior's verdict, over the prior for τ and the sd of that for the mean effect."
+        sections["Sensitivity"] = [
+            self.picture(plots.heterogeneity, mapped),
+            *(each for each in sections["Sensitivity"] if getattr(each, "name", "") != "contour"),
+        ]
+        return {
+            "Forest plot": [self.picture(plots.forest, forest)],
+            **sections,
+            "Leave one out": list(self._without_each()),
+        }
+
+    def code(self) -> str:
+        result, criterion = self.result, self.criterion
+        about = "" if result.of == "effect" else f".{result.of}"
+        return (
+            f"{pool_words.code(result)}\n"
+            f'result{about}.report("report.html", level={criterion.level!r}, '
+            f"threshold={criterion.threshold!r})"
+        )
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        tables = super().tables() | {"studies.csv": self.result.review.to_frame()}
+        if self.result.of == "effect":
+            tables |= {"context.csv": self._context}
+            tables |= {} if self._left_out is None else {"leave_one_out.csv": self._left_out}
+        return tables
+
+    @cached_property
+    def _beyond(self) -> dict[str, Bounds]:
+        """What the mean effect leaves out."""
+        if self.result.of != "effect" or self.result.is_common:
+            return {}
+        new = self.result.new_study.interval(self.criterion.level)
+        return {"prediction_interval": new, "tau_median": self.result.tau.quantile(0.5)}
+
+    @cached_property
+    def _tip(self) -> TippingTau:
+        return tipping_tau(self.result, self.criterion)
+
+    @cached_property
+    def _context(self) -> pd.DataFrame:
+        return context(self.result, self.criterion)
+
+    @cached_property
+    def _left_out(self) -> pd.DataFrame | None:
+        if not 1 < len(self.result.review.counts) <= MOST_LISTED:
+            return None
+        return leave_one_out(self.result, self.criterion, self.n_jobs, self.progress)
+
+    def _tipping_tau(self) -> str:
+        verdict, start, value = self._tip
+        if verdict is None:
+            return f"We found no fixed τ from 0 to {MOST_TAU:g} at which the verdict is “greater” or “less”."
+        low = numbers.number(start, 1, 3) if start else "0"
+        high = (
+            f"{MOST_TAU:g}, the greatest tried"
+            if math.isinf(value)
+            else f"{numbers.number(value, -1, 3)}, and is lost just above that"
+        )
+        return f"With τ fixed, the verdict “{verdict}” holds from τ = {low} to {high}."
+
+    def _without_each(self) -> Iterator[Block]:
+        if (frame := self._left_out) is None:
+            if len(self.result.review.counts) > 1:
+                yield Text(
+                    f"A report leaves out each of at most {MOST_LISTED} tables. For more, call "
+                    "leave_one_out()."
+                )
+            return
+        verdict = self.result.judge(self.criterion)
+        changed = [
+            f"“{other}” without {listed(list(rows.index), 'or')}"
+            for other, rows in frame[frame["verdict"] != verdict].groupby("verdict", sort=False)
+        ]
+        yield Text(
+            f"The verdict becomes {'; and '.join(changed)}."
+            if changed
+            else f"The verdict stays “{verdict}” whichever one table is left out."
+        )
+        cells = [
+            [str(label), *pool_words.cells(row, self.criterion, self.is_single)]
+            for label, row in frame.iterrows()
+        ]
+        headings = [QUANTITIES[name].label(self.criterion) for name in ("median", "interval", "p_greater")]
+        yield Grid(
+            "The pool without each table in turn.", ["left out", *headings, "verdict"], cells, [1, 2, 3]
+        )

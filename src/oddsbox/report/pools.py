@@ -1,0 +1,151 @@
+"""The document of several pools from one file: a pool for each subgroup or outcome."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Any
+
+import pandas as pd
+
+from ..analysis.blocks import Progress
+from ..analysis.criterion import Criterion
+from ..analysis.pooling.result import PoolAnalysis
+from ..analysis.pooling.subsets import NAMES
+from ..analysis.quantities import QUANTITIES, SIDES
+from ..bounds.answer import Bounds
+from ..numerics.parallel import map_blocks
+from ..rounding import percent
+from ..text import listed
+from . import methods, numbers, pool_words
+from .blocks import Block, Grid, Picture, Sections, Text
+from .document import Document, figure_files
+
+MOST_FORESTS = 12
+
+
+@dataclass
+class PoolsDocument(Document):
+    """`whole` is never asked anything: it stands for all the rows together, and `pools` are its parts."""
+
+    whole: PoolAnalysis
+    pools: Mapping[str, PoolAnalysis]
+    criterion: Criterion
+    command: str
+    n_jobs: int | None = None
+    progress: Progress | None = None
+
+    FILES = (*Document.FILES, "pools.csv", *figure_files("forest", "forest-[0-9]*"))
+    to_repeat = "This command repeats the analysis."
+
+    @cached_property
+    def found(self) -> dict[str, tuple[dict[str, Bounds], str]]:
+        """Each pool's bounds and verdict."""
+        found = {}
+        answers = map_blocks(partial(_answers, self.criterion), list(self.pools.values()), self.n_jobs)
+        for name, each in zip(self.pools, answers, strict=True):
+            found[name] = each
+            if self.progress:
+                self.progress(len(found), len(self.pools))
+        return found
+
+    @cached_property
+    def frame(self) -> pd.DataFrame:
+        rows, question = [], vars(self.criterion) | {"measure": self.criterion.measure.name}
+        for name, (bounds, verdict) in self.found.items():
+            ends = {
+                f"{quantity}_{side}": getattr(each, side)
+                for quantity, each in bounds.items()
+                for side in SIDES
+            }
+            rows.append(
+                {"pool": name, **ends, "verdict": verdict, **question, **pool_words.columns(self.pools[name])}
+            )
+        return pd.DataFrame(rows)
+
+    def subtitle(self) -> str:
+        contrast = " against ".join(self.whole.groups)
+        return f"The pooled {self.criterion.measure.label}, {contrast}, in each of {len(self.pools):,} pools"
+
+    def setting(self) -> dict[str, str]:
+        data = f"{len(self.whole.review.counts):,} tables in {len(self.pools):,} pools."
+        facts, measure = pool_words.facts(self.whole, data), self.criterion.measure
+        return facts | {
+            "Priors": f"{self.whole.priors}. {self.whole.priors.describe()}",
+            "Measure": f"{measure.label} ({measure.symbol}), {' against '.join(self.whole.groups)}",
+        }
+
+    def summary(self) -> Iterator[Block]:
+        criterion, tally = self.criterion, self.frame["verdict"].value_counts(sort=False)
+        verdicts = listed([f"“{verdict}” in {count:,}" for verdict, count in tally.items()])
+        yield Text(
+            f"Against {criterion.threshold:.12g} at the {percent(criterion.level)} level, the verdict on the "
+            f"pooled {criterion.measure.label} is {verdicts} "
+            f"of the {len(self.pools):,} pools.",
+            "verdict",
+        )
+        rows, marks = [], [criterion.threshold]
+        for _, row in self.frame.iterrows():
+            *cells, verdict = pool_words.cells(row, criterion, self._is_single)
+            if not self.whole.is_common:
+                show = numbers.nearest if self._is_single else numbers.between
+                cells.append(show(row["prediction_lower"], row["prediction_upper"], marks=marks))
+            rows.append([row["pool"], f"{row['tables']:,}", *cells, verdict])
+        headings = [QUANTITIES[name].label(criterion) for name in NAMES] + ["new study"] * (
+            not self.whole.is_common
+        )
+        yield Grid(
+            "Each pool by itself.",
+            ["pool", "tables", *headings, "verdict"],
+            rows,
+            range(1, len(headings) + 2),
+        )
+        for name, each in self.pools.items():
+            yield from (Text(f"{name}: {note}", "note") for note in pool_words.notes(each))
+
+    def details(self) -> Sections:
+        from .. import plots
+        from ..plots.rows import MOST_ROWS
+
+        options: dict[str, Any] = {"level": self.criterion.level, "threshold": self.criterion.threshold}
+        blocks: list[Block] = []
+        if len(self.pools) <= MOST_ROWS:
+            blocks.append(
+                Picture("forest", "The pools side by side.", partial(plots.forest, self.pools, **options))
+            )
+        for number, (name, each) in enumerate(
+            self.pools.items() if len(self.pools) <= MOST_FORESTS else [], 1
+        ):
+            caption = f"{name}: each table by itself, under the priors for the mean effect, above their pool."
+            blocks.append(Picture(f"forest-{number}", caption, partial(plots.forest, each, **options)))
+        return {"Forest plots": blocks}
+
+    def methods(self) -> list[str]:
+        design = pool_words.design(
+            self.whole, [self.criterion.measure], f"each of {len(self.pools):,} sets of tables separately"
+        )
+        grounds = [
+            ground
+            for bounds, _ in self.found.values()
+            for ground in methods.grounds({name: bounds[name] for name in NAMES})
+        ]
+        return [methods.paragraph(design, {"": self.whole.priors}, [self.criterion], grounds)]
+
+    def code(self) -> str:
+        return self.command
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {"pools.csv": self.frame}
+
+    @property
+    def _is_single(self) -> bool:
+        return self.whole.priors.is_single and self.whole.heterogeneity.is_single
+
+
+def _answers(criterion: Criterion, result: PoolAnalysis) -> tuple[dict[str, Bounds], str]:
+    bounds = {name: result.bound(name, criterion) for name in NAMES}
+    if not result.is_common:
+        bounds |= {
+            "prediction": result.new_study.interval(criterion.level),
+            "tau_median": result.tau.quantile(0.5),
+        }
+    return bounds, result.judge(criterion)
