@@ -1,4 +1,4 @@
-"""A figure as files: the same bytes on every run, with text that a journal can edit."""
+"""A figure as files: the same bytes on every run, and in SVG with text that a journal can edit."""
 
 import io
 from collections.abc import Callable
@@ -16,8 +16,6 @@ FORMATS: dict[str, dict[str, None]] = {"svg": {"Date": None}, "png": {}, "pdf": 
 _SETTINGS: dict[Any, Any] = style.PLAIN_TEXT | {
     "svg.hashsalt": "oddsbox",
     "svg.fonttype": "none",
-    "pdf.fonttype": 42,
-    "ps.fonttype": 42,  # or a PDF embeds the font once for every 256 characters
     "figure.autolayout": False,
     "figure.constrained_layout.use": False,
     "savefig.bbox": "standard",
