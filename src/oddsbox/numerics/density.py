@@ -14,8 +14,9 @@ from .roots import Function, climb, solve
 DROPS = np.array([3.4, 13.5, 30, 55, 90, 140, 210, 300, 410, 540, 700])
 BULK = 3
 MAX_LATTICE = 512
-# For this few densities, finding all the edges at once costs less than a second call would.
+# For this few cheap densities, finding all the edges at once costs less than a second call would.
 FEW = 4
+_WAVES = np.array([wave(0.985 * np.pi * np.arange(MAX_LATTICE)) for wave in (np.cos, np.sin)])
 _TOWARDS_KINK = np.array([0, 1e-3, -1e-3, 0.05, -0.05])
 
 
@@ -25,9 +26,11 @@ class Density:
     `anchors` are the points, a few a row, near which a wide density may bend sharply.
     """
 
-    def __init__(self, log_kernel: Function, mode: Floats, width: Floats, anchors: Floats) -> None:
+    def __init__(
+        self, log_kernel: Function, mode: Floats, width: Floats, anchors: Floats, is_cheap: bool = False
+    ) -> None:
         self.log_kernel, self.mode, self.width, self.anchors = log_kernel, mode, width, anchors
-        self.rows = np.arange(len(mode))
+        self.rows, self._is_eager = np.arange(len(mode)), is_cheap and len(mode) <= FEW
         self.top = log_kernel(self.rows, mode)
         # A kernel of great magnitude carries rounding noise that no refinement removes.
         self.tolerance = np.maximum(TOLERANCE, 1e-15 * np.abs(self.top))
@@ -55,13 +58,19 @@ class Density:
     def log_pdf(self, rows: Rows, x: Floats) -> Floats:
         return self.log_kernel(rows, x) - self.log_mass[rows]
 
+    def pdf(self, rows: Rows, x: Floats) -> Floats:
+        """The density at any x, however far out."""
+        near = self._within_range(rows, x)
+        return np.where(near == x, np.exp(self.log_pdf(rows, near)), 0)
+
     def expect(self, rows: Rows, functions: Function) -> Floats:
         """The expectations (function, row) of functions that return (function, node, row)."""
         return self._integrals(rows, functions) / self.area[rows]
 
     def partial_area(self, rows: Rows, x: Floats, upper: Mask, deep: bool) -> Floats:
         """The integral of the height above or below x. With `deep`, small ones keep their digits."""
-        edges = between(self.edges(rows, deep), np.where(upper, x, -np.inf), np.where(upper, np.inf, x))
+        edges = self._edges(rows, slice(BULK), [self._further(rows, x, upper)] if deep else [])
+        edges = between(edges, np.where(upper, x, -np.inf), np.where(upper, np.inf, x))
 
         def height(at: Rows, points: Floats) -> Floats:
             return np.exp(self.log_height(rows[at], points))[None]
@@ -74,9 +83,7 @@ class Density:
 
     def edges(self, rows: Rows, deep: bool) -> Floats:
         """Panel edges (row, edge) that span the bulk of each density or, with `deep`, all of it."""
-        left, right = self._reach(rows, slice(None if deep else BULK))
-        edges = self.mode[rows] + np.vstack([-left, np.zeros(len(rows)), right])
-        return graded(np.sort(edges.T), self.anchors[rows])
+        return self._edges(rows, slice(None if deep else BULK), [])
 
     @cached_property
     def window(self) -> tuple[Floats, Floats]:
@@ -104,8 +111,8 @@ class Density:
         points = low + np.arange(size)[:, None] * ((high - low) / (size - 1))
         return points, np.exp(self.log_height(rows, points))
 
-    def _integrals(self, rows: Rows, functions: Function) -> Floats:
-        """By the trapezoid rule on the lattice where that proves enough, and on panels elsewhere."""
+    def on_lattice(self, rows: Rows, functions: Function) -> tuple[Floats, Mask]:
+        """Integrals against the height by the trapezoid rule, and the rows for which that proves enough."""
         count = len(functions(rows[:0], np.empty((1, 0))))
         sums, settled = np.empty((count, len(rows))), np.zeros(len(rows), dtype=bool)
         easy = where_true(self.lattice_size[rows] <= MAX_LATTICE)
@@ -117,6 +124,10 @@ class Density:
             scale = np.abs(values).sum(axis=1)
             cut_off = (np.abs(values[:, 0]) + np.abs(values[:, -1])) * size
             settled[at] = ((cut_off <= 3e-9 * scale) & (ripple(values) <= 1e-7 * scale)).all(axis=0)
+        return sums, settled
+
+    def _integrals(self, rows: Rows, functions: Function) -> Floats:
+        sums, settled = self.on_lattice(rows, functions)
         if not settled.all():
             hard = rows[~settled]
 
@@ -126,31 +137,59 @@ class Density:
             sums[:, ~settled] = integrate(weighted, self.edges(hard, deep=True), self.tolerance[hard])
         return sums
 
+    def _edges(self, rows: Rows, levels: slice, more: list[Floats]) -> Floats:
+        left, right = self._reach(rows, levels)
+        mode = self.mode[rows]
+        return graded(np.sort(np.vstack([mode - left, mode, mode + right, *more]).T), self.anchors[rows])
+
+    def _within_range(self, rows: Rows, x: Floats) -> Floats:
+        """The points, held where the density underflows: a kernel may not bear a visit from further out."""
+        (left, right), mode = self._reach(rows, slice(BULK - 1, BULK))[:, 0], self.mode[rows]
+        if len(far := where_true((x < mode - 6 * left) | (x > mode + 6 * right))):
+            (left, right), x = self._reach(rows[far], slice(-1, None))[:, 0], x.copy()
+            x[far] = np.clip(x[far], mode[far] - left, mode[far] + right)
+        return x
+
+    def _further(self, rows: Rows, x: Floats, upper: Mask) -> Floats:
+        """Edges (edge, row) across the whole of the tail beyond x."""
+        sign, mode = 2.0 * upper - 1, self.mode[rows]
+        start = self._within_range(rows, np.where(sign * (x - mode) > 0, x, mode))
+        length = self._distance(rows, start, sign, np.full(len(rows), 40.0))
+        return np.asarray(start + sign * length * np.array([[0], [0.3], [1]]))
+
     def _reach(self, rows: Rows, levels: slice) -> Floats:
         """The distances (side, level, row) from the mode to the given drops, found once."""
         known = self._reaches[:, levels]
         if np.isnan(known[:, :, rows]).any():
             wanted = np.zeros(self._reaches.shape, dtype=bool)
-            if len(self.mode) <= FEW:
+            if self._is_eager:
                 wanted[:] = True
             else:
                 wanted[:, levels, rows] = True
             side, level, row = (wanted & np.isnan(self._reaches)).nonzero()
-            self._reaches[side, level, row] = self._distance(row, 2.0 * side - 1, DROPS[level])
+            self._reaches[side, level, row] = self._distance(
+                row, self.mode[row], 2.0 * side - 1, DROPS[level]
+            )
         return known[:, :, rows]
 
-    def _distance(self, rows: Rows, sign: Floats, drop: Floats) -> Floats:
-        def log_height(at: Rows, distance: Floats) -> Floats:
-            return self.log_height(rows[at], self.mode[rows[at]] + sign[at] * distance)
+    def _distance(self, rows: Rows, start: Floats, sign: Floats, drop: Floats) -> Floats:
+        """How far on from the start the log density has fallen by a further drop."""
+        top = self.top[rows] if (start == self.mode[rows]).all() else self.log_kernel(rows, start)
+        fallen = np.maximum(self.top[rows] - top, 0)
 
-        return _distance(log_height, self.width[rows] * np.sqrt(2 * drop), drop)
+        def log_height(at: Rows, distance: Floats) -> Floats:
+            return self.log_kernel(rows[at], start[at] + sign[at] * distance) - top[at]
+
+        return _distance(
+            log_height, self.width[rows] * (np.sqrt(2 * (fallen + drop)) - np.sqrt(2 * fallen)), drop
+        )
 
 
 class Kinked(Density):
     """Densities that are not smooth at 0."""
 
-    def edges(self, rows: Rows, deep: bool) -> Floats:
-        edges = super().edges(rows, deep)
+    def _edges(self, rows: Rows, levels: slice, more: list[Floats]) -> Floats:
+        edges = super()._edges(rows, levels, more)
         return between(np.hstack([edges, self.width[rows, None] * _TOWARDS_KINK]), edges[:, 0], edges[:, -1])
 
     @cached_property
@@ -187,5 +226,4 @@ def _distance(log_height: Function, start: Floats, drop: Floats) -> Floats:
 
 def ripple(values: Floats) -> Floats:
     """The content of lattice values (…, point, row) near the highest frequency that the lattice holds."""
-    phase = 0.985 * np.pi * np.arange(values.shape[-2])
-    return np.asarray(np.abs(np.array([np.cos(phase), np.sin(phase)]) @ values).sum(axis=-2))
+    return np.asarray(np.abs(_WAVES[:, : values.shape[-2]] @ values).sum(axis=-2))

@@ -10,6 +10,7 @@ from ..numerics.arrays import Floats, Mask, Rows, where_true
 from ..numerics.density import Density
 from ..numerics.moments import Transform, at_score, central_variance, cumulants, standardised
 from .base import Posterior
+from .fourier import Series
 from .links import LOGIT, Link
 from .passage import Joint, Passage
 
@@ -75,12 +76,16 @@ class Contrast(Dependent):
         return self.marginal.mode
 
     def density(self, rows: Rows, x: Floats) -> Floats:
-        edges = self.marginal.edges(rows, deep=True)
-        density, near = np.zeros(len(rows)), (edges[:, 0] < x) & (x < edges[:, -1])
-        density[near] = np.exp(self.marginal.log_pdf(rows[near], x[near]))
-        return density
+        return self.marginal.pdf(rows, x)
+
+    @cached_property
+    def series(self) -> Series:
+        return Series(self.marginal, self.marginal.rows[None])
 
     def survival(self, rows: Rows, x: Floats) -> tuple[Floats, Floats]:
+        return self.series.survival(rows, x, self._survival)
+
+    def _survival(self, rows: Rows, x: Floats) -> tuple[Floats, Floats]:
         upper = x > self.origin[rows]
         tail = self.marginal.tail(rows, x, upper, deep=False)
         low, high = self.marginal.window
@@ -93,6 +98,17 @@ class Contrast(Dependent):
     def guess(self, rows: Rows, score: Floats) -> tuple[Floats, Floats]:
         width = self.marginal.width[rows]
         return self.origin[rows] + width * score, width
+
+    def log_moment(self, rows: Rows, order: float) -> Floats:
+        def powers(at: Rows, x: Floats) -> Floats:
+            return np.array([np.ones_like(x), np.exp(np.minimum(order * (x - self.origin[at]), 600))])
+
+        # A slight tilt leaves the mass on the density's own lattice.
+        (area, tilted), settled = self.marginal.on_lattice(rows, powers)
+        moment = order * self.origin[rows] + np.log(tilted / area)
+        if not settled.all():
+            moment[~settled] = super().log_moment(rows[~settled], order)
+        return moment
 
     def _expect(self, rows: Rows, functions: Transform) -> Floats:
         return self.marginal.expect(rows, lambda at, x: functions(x - self.origin[at]))

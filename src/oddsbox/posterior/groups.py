@@ -31,14 +31,14 @@ class Groups:
         binomial, anchors = Binomial(left, right, self.centre), np.zeros((len(left), 1))
         mode, width = self.centre.copy(), np.sqrt(1 / left + 1 / right)
         if self.is_beta.all():
-            return Density(binomial, mode, width, anchors)
+            return Density(binomial, mode, width, anchors, is_cheap=True)
 
         def log_kernel(rows: Rows, z: Floats) -> Floats:
             return binomial(rows, z) + excess[rows] * log_bend(power[rows], z)
 
         bent = np.flatnonzero(~self.is_beta)
         mode[bent], width[bent] = climb(lambda at, z: log_kernel(bent[at], z), mode[bent], width[bent])
-        return Density(log_kernel, mode, width, anchors)
+        return Density(log_kernel, mode, width, anchors, is_cheap=True)
 
     def mean(self, rows: Rows, origin: Floats) -> Floats:
         """E[T(θ)], less T at the logit `origin`."""

@@ -101,14 +101,7 @@ class OddsRatio(Independent):
 
     @cached_property
     def series(self) -> Series:
-        rows = np.arange(self.size)
-        return Series(self.groups.logit, rows, rows + self.size)
+        return Series(self.groups.logit, self._both(np.arange(self.size)).reshape(2, -1))
 
     def survival(self, rows: Rows, x: Floats) -> tuple[Floats, Floats]:
-        quick = self.series.usable[rows]
-        if quick.all():
-            return self.series.survival(rows, x)
-        above, density = np.empty((2, len(rows)))
-        above[quick], density[quick] = self.series.survival(rows[quick], x[quick])
-        above[~quick], density[~quick] = super().survival(rows[~quick], x[~quick])
-        return above, density
+        return self.series.survival(rows, x, super().survival)
