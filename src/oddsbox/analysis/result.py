@@ -16,7 +16,7 @@ from ..bounds.pbox import PBox
 from ..bounds.problems import Arguments, Problems
 from ..data.table import GROUPS
 from ..errors import ConvergenceError
-from ..posterior.measures import Measure
+from ..posterior.measures import MEASURES, Measure
 from ..posterior.questions import Between, Density, Moment, Quantile, Question, Tail
 from ..priors.base import PriorSet
 from ..priors.family import Data, Family, Member
@@ -38,9 +38,8 @@ class Analysis(ABC):
     measure: Measure
 
     def __post_init__(self) -> None:
-        for family in self.families.values():
-            for _, reason in family.refusals(self.data, self.measure.link):
-                raise ValueError(reason)
+        if reason := self._refusal(self.measure):
+            raise ValueError(reason)
 
     @property
     @abstractmethod
@@ -59,7 +58,8 @@ class Analysis(ABC):
     @property
     def quantity_names(self) -> tuple[str, ...]:
         """The rows of its summary."""
-        return tuple(QUANTITIES)
+        is_refused = bool(self._refusal(MEASURES["log_or"]))
+        return tuple(name for name in QUANTITIES if name != "expected_log_or" or not is_refused)
 
     @property
     def headline(self) -> tuple[str, ...]:
@@ -85,6 +85,8 @@ class Analysis(ABC):
 
     def expected_log_or(self) -> Bounds:
         """The posterior mean of the log odds ratio, whatever the measure."""
+        if reason := self._refusal(MEASURES["log_or"]):
+            raise ValueError(reason)
         return self.bound("expected_log_or", self.criterion())
 
     def variance(self) -> Bounds:
@@ -203,6 +205,11 @@ class Analysis(ABC):
     @cached_property
     def _answers(self) -> dict[tuple[Question, Arguments], Bounds]:
         return {}
+
+    def _refusal(self, measure: Measure) -> str:
+        """Why these data and priors give no posterior of a measure, if they give none."""
+        refusals = (family.refusals(self.data, measure.link) for family in self.families.values())
+        return next((reason for each in refusals for _, reason in each), "")
 
     def _answer(self, question: Question, *arguments: Arguments) -> None:
         if new := [given for given in arguments if (question, given) not in self._answers]:

@@ -108,7 +108,7 @@ class Contrast(Dependent):
         moment = order * self.origin[rows] + np.log(tilted / area)
         if not settled.all():
             moment[~settled] = super().log_moment(rows[~settled], order)
-        return moment
+        return np.asarray(moment)
 
     def _expect(self, rows: Rows, functions: Transform) -> Floats:
         return self.marginal.expect(rows, lambda at, x: functions(x - self.origin[at]))

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from dataclasses import fields
 from typing import Any, ClassVar
 
+from ..posterior.links import LOG, LOGIT
+from ..posterior.measures import Measure
 from .family import Claim, Data, Family, Member
 from .ranges import Value, ends_of
 
@@ -27,6 +29,15 @@ class PriorSet(ABC):
     def told(self, groups: tuple[str, str]) -> str:
         """One prior as a short phrase, for a table whose groups have these names."""
         return str(self)
+
+    def remarks(self, measure: Measure) -> list[str]:
+        """What a reader of one table's results on this measure could mistake about the set."""
+        if measure.link is LOG and any(each.prior_link is LOGIT for each in self.families().values()):
+            return [
+                "The normal prior is on the log odds ratio, although the measure is the risk ratio. For one "
+                'that was stated on the log risk ratio, give --on rr, or on="rr" in Python and study files.'
+            ]
+        return []
 
     def likelihood(self) -> str:
         """The likelihood that these priors go with, in words that can follow "the data were treated as"."""

@@ -80,7 +80,7 @@ class AnalysisDocument(Document):
 
     def notes(self) -> list[str]:
         """What a reader needs to know about the bounds."""
-        return []
+        return self.result.priors.remarks(self.result.measure) if self.result.counts else []
 
     def closing(self) -> list[str]:
         """The Methods' last sentences."""

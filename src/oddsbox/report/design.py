@@ -49,6 +49,8 @@ class DesignDocument(Document):
         yield Text(" ".join(filter(None, [self.power(), self.type_one_error()])), "verdict")
         yield from (Text(sentence) for sentence in (self.size(), self.prior_probability()) if sentence)
         yield from self.grids()
+        remarks = self.protocol.priors.remarks(self.protocol.criterion.measure)
+        yield from (Text(remark, "note") for remark in remarks)
 
     def grids(self) -> Iterator[Grid]:
         protocol = self.protocol

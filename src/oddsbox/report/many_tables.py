@@ -93,6 +93,7 @@ class BatchDocument(Document):
         yield Grid(f"{caption}.", headings[:width], rows, range(1, width))
         if self.tally.loc[[GREATER, DEPENDS]].drop(columns=["rows", "without_events_second"]).any(axis=None):
             yield Text(_RARE_EVENTS, "note")
+        yield from (Text(remark, "note") for remark in self.priors.remarks(self.criterion.measure))
 
     def brief(self) -> list[Block]:
         places, which = self.selection(*ON_A_TERMINAL)

@@ -41,7 +41,7 @@ class TableDocument(AnalysisDocument):
         return super().columns() | {"event": self.result.table.event}
 
     def notes(self) -> list[str]:
-        return empty_cells.notes(self.result, self.found)
+        return [*super().notes(), *empty_cells.notes(self.result, self.found)]
 
     @cached_property
     def completed(self) -> IncompleteAnalysis | None:
