@@ -14,6 +14,7 @@ from ..posterior.links import Link
 from ..posterior.normal import is_silent
 from .extended import Extended
 from .family import Claim, Member
+from .overlap import without_overlap
 from .ranges import Range, Region, corners
 
 NAMES = ("missing_share_1", "missing_share_2")
@@ -57,6 +58,9 @@ class Completions(Extended):
             for _, reason in self.base.refusals(self.incomplete.counts_at(shares[None]), link):
                 return [(0, f"The table can be completed to {self.incomplete.completed(*shares)}. {reason}")]
         return []
+
+    def regions(self) -> list[Region]:
+        return without_overlap(self.base, self.shares) or super().regions()
 
     def extreme_regions(self, link: Link, direction: int) -> list[Region] | None:
         (first, second), own = self.shares, self.base.extreme_regions(link, direction)
