@@ -44,6 +44,11 @@ def halves(text: str) -> list[str]:
     return parts if len(parts) == 2 and all(map(readings, parts)) else []
 
 
+def is_count(text: str) -> bool:
+    """Whether a text is one count, or a pair of them."""
+    return bool(readings(text) or halves(text))
+
+
 def is_missing(text: str) -> bool:
     return text.strip().casefold() in MISSING_WORDS
 

@@ -10,7 +10,7 @@ import pandas as pd
 
 from ..data.cells import as_label
 from ..data.frames import listing, plain_name
-from ..data.typed import halves, readings
+from ..data.typed import is_count
 from .sheets import MOST_CELLS, Sheet
 from .sources import EMPTY, FILLED, FITS
 
@@ -108,10 +108,7 @@ def _headers(sheet: Sheet) -> Iterator[tuple[int, list[str]]]:
 
 def _repeats(row: list[str]) -> bool:
     """Whether a row repeats a word, as the lower row of a header does for each group."""
-    return any(
-        count > 1 and not readings(name) and not halves(name)
-        for name, count in Counter(filter(None, row)).items()
-    )
+    return any(count > 1 and not is_count(name) for name, count in Counter(filter(None, row)).items())
 
 
 def _joined(upper: list[str], lower: list[str]) -> list[str]:
@@ -133,7 +130,7 @@ def _likeliest(sheet: Sheet) -> tuple[int, list[str]]:
     most = max(sum(map(bool, names)) for _, names in headers)
     start, names = next(each for each in headers if 2 * sum(map(bool, each[1])) > most)
     for (place, lower), (same, joined) in pairwise(headers):
-        if place == same and start <= place <= start + 1 and not any(readings(x) or halves(x) for x in lower):
+        if place == same and start <= place <= start + 1 and not any(map(is_count, lower)):
             return place, joined
     return start, names
 

@@ -15,13 +15,16 @@ from ..data.columns import TOTALS, Layout, find_columns, layouts, named_in
 from ..data.frames import column_named, distinct, matches
 from ..data.records import Coding, several, stratify, tabulate
 from ..data.table import Table
-from ..data.typed import halves, is_missing, readings
+from ..data.typed import is_count, is_missing
 from .datasets import Dataset
 from .decimals import parse_counts
 from .excel import UNCALCULATED
 from .header import Needs, Search
 from .sources import load
 
+READING = ("sheet", "encoding", "decimal")
+
+Wanted = Callable[[list[str]], Needs]
 Options = TypeVar("Options", ArmColumns, Coding)
 
 
@@ -65,25 +68,18 @@ def read_tables(
     if arms:
         if columns not in (None, dict(zip(TOTALS, TOTALS, strict=True))):
             raise ValueError("columns were named both for a row a table and for a row an arm: name one set")
-        return _read_arms(path, _complete(ArmColumns, arms, "a row an arm"), sheet, encoding, decimal)
+        return _read_arms(partial(_Source, path, sheet=sheet, encoding=encoding, decimal=decimal), arms)
 
     def needs(header: list[str]) -> Needs:
-        return {name: _is_count for layout in named_in(header, columns) for name in layout.names}
+        return {name: is_count for layout in named_in(header, columns) for name in layout.names}
 
-    source = _Source(path, sheet, encoding, needs)
+    source = _Source(path, needs, sheet, encoding, decimal)
     counts = {name for layout in layouts(source.frame, columns) for name in layout.names}
-    frame = source.shown(counts, decimal)
+    frame = source.shown(counts)
     return frame.set_axis(distinct(list(frame.columns)), axis=1), find_columns(frame, columns)
 
 
-def read_records(
-    path: object,
-    *,
-    sheet: str | None = None,
-    encoding: str | None = None,
-    decimal: str | None = None,
-    **coding: Any,
-) -> Table:
+def read_records(path: object, **options: Any) -> Table:
     """Read a file that has one row a patient, several rows a patient, or one row a cell.
 
     A patient whose group or outcome is empty or ``NA`` is left out, and counted in the table's `left_out`.
@@ -95,55 +91,47 @@ def read_records(
     group, outcome, event, reference, compare, non_event, unknown, count, subject
         As in `Table.from_records`. A value that has a label may be named by that or by its code.
     """
-    return tabulate(*_records(path, coding, [], sheet, encoding, decimal))
+    return tabulate(*_records(path, [], **options))
 
 
-def read_strata(
-    path: object,
-    strata: Hashable,
-    *,
-    sheet: str | None = None,
-    encoding: str | None = None,
-    decimal: str | None = None,
-    **coding: Any,
-) -> tuple[pd.DataFrame, Table]:
+def read_strata(path: object, strata: Hashable, **options: Any) -> tuple[pd.DataFrame, Table]:
     """Read the file of `read_records` into a table for each value of the column `strata`, and their sum."""
-    return stratify(*_records(path, coding, [strata], sheet, encoding, decimal), strata)
+    return stratify(*_records(path, [strata], **options), strata)
 
 
 class _Source:
     """The frame under a header, with what its file says about how to read it."""
 
     def __init__(
-        self, path: object, sheet: str | None, encoding: str | None, needs: Callable[[list[str]], Needs]
+        self, path: object, needs: Wanted, sheet: str | None, encoding: str | None, decimal: str | None
     ) -> None:
         search = Search(needs)
         found = load(path, sheet, encoding, search.rating)
         self.frame = found.frame if isinstance(found, Dataset) else search.frame(found)
         self.labels = found.labels if isinstance(found, Dataset) else {}
-        self.is_typed = isinstance(found, Dataset)
+        self.is_typed, self.decimal = isinstance(found, Dataset), decimal
         self.has_commas = isinstance(found, Dataset) or found.delimiter == ","
 
-    def parsed(self, counts: Iterable[Hashable], decimal: str | None) -> pd.DataFrame:
+    def parsed(self, counts: Iterable[Hashable]) -> pd.DataFrame:
         """Return the frame with these columns as numbers, and the others' codes by their labels."""
         frame, counts = self.frame, set(counts)
         typed = [name for name in frame if name in counts and frame[name].dtype.kind == "O"]
         refuse_uncalculated(frame[typed])
-        for name, numbers in parse_counts(frame[typed], decimal, self.has_commas).items():
+        for name, numbers in parse_counts(frame[typed], self.decimal, self.has_commas).items():
             frame[name] = numbers
         for name in self.labels.keys() - counts:
             frame[name] = [self.labels[name].get(code, code) for code in frame[name]]
         return frame
 
-    def shown(self, counts: Collection[Hashable], decimal: str | None) -> pd.DataFrame:
+    def shown(self, counts: Collection[Hashable]) -> pd.DataFrame:
         """Return the `parsed` frame with a sheet's other cells as text, so that a CSV of it reads alike."""
-        frame = self.parsed(counts, decimal)
+        frame = self.parsed(counts)
         if self.is_typed:
             return frame
         cells = np.frompyfunc(as_label, 1, 1)(frame.drop(columns=list(counts)).to_numpy(dtype=object))
-        is_count = frame.columns.isin(counts)
-        parts = [pd.DataFrame(cells, frame.index, dtype=object), frame.loc[:, is_count]]
-        order = np.argsort(np.argsort(is_count, kind="stable"))
+        counted = frame.columns.isin(counts)
+        parts = [pd.DataFrame(cells, frame.index, dtype=object), frame.loc[:, counted]]
+        order = np.argsort(np.argsort(counted, kind="stable"))
         return pd.concat(parts, axis=1).iloc[:, order].set_axis(frame.columns, axis=1)
 
     def label(self, column: Hashable, named: Any) -> Any:
@@ -173,34 +161,27 @@ def refuse_uncalculated(cells: pd.DataFrame) -> None:
             )
 
 
-def _read_arms(
-    path: object, arms: ArmColumns, sheet: str | None, encoding: str | None, decimal: str | None
-) -> tuple[pd.DataFrame, Layout]:
+def _read_arms(opened: Callable[[Wanted], _Source], options: dict[str, Any]) -> tuple[pd.DataFrame, Layout]:
+    arms = _complete(ArmColumns, options, "a row an arm")
     tests: Needs = dict.fromkeys(arms.columns(), bool)
-    tests |= {arms.group: _is(arms.reference), arms.events: _is_count, arms.total: _is_count}
-    source = _Source(path, sheet, encoding, _all_of(tests))
+    tests |= {arms.group: _is(arms.reference), arms.events: is_count, arms.total: is_count}
+    source = opened(_all_of(tests))
     *_, group, events, total = names = [column_named(source.frame, name) for name in arms.columns()]
     refuse_uncalculated(source.frame[names])
     named = {role: source.label(group, getattr(arms, role)) for role in ("reference", "compare")}
-    frame, groups = pair_arms(source.shown([events, total], decimal), replace(arms, **named))
+    frame, groups = pair_arms(source.shown([events, total]), replace(arms, **named))
     return frame, Layout(TOTALS, TOTALS, groups)
 
 
-def _records(
-    path: object,
-    options: dict[str, Any],
-    strata: list[Hashable],
-    sheet: str | None,
-    encoding: str | None,
-    decimal: str | None,
-) -> tuple[pd.DataFrame, Coding]:
+def _records(path: object, strata: list[Hashable], **options: Any) -> tuple[pd.DataFrame, Coding]:
+    reading = [options.pop(name, None) for name in READING]
     coding = _complete(Coding, options, "a row a patient")
     tests: Needs = dict.fromkeys([*coding.columns().values(), *strata], bool)
     tests |= {coding.group: _is(coding.reference), coding.outcome: _is(coding.event)}
-    source = _Source(path, sheet, encoding, _all_of(tests))
+    source = _Source(path, _all_of(tests), *reading)
     names = {wanted: column_named(source.frame, wanted) for wanted in tests}
     refuse_uncalculated(source.frame[list(names.values())])
-    frame = source.parsed([names[coding.count]] if coding.count in names else [], decimal)
+    frame = source.parsed([names[coding.count]] if coding.count in names else [])
 
     coding = coding.respelt(*(partial(source.label, names[each]) for each in (coding.group, coding.outcome)))
     # In a file, NA is no name, unless the user says that it is one.
@@ -222,14 +203,10 @@ def _complete(kind: type[Options], options: dict[str, Any], shape: str) -> Optio
     return kind(**options)
 
 
-def _all_of(tests: Needs) -> Callable[[list[str]], Needs]:
+def _all_of(tests: Needs) -> Wanted:
     return lambda header: tests if all(matches(header, name) for name in tests) else {}
 
 
 def _is(values: object) -> Callable[[str], bool]:
     keys = set(map(key, several(values)))
     return lambda cell: key(cell) in keys
-
-
-def _is_count(cell: str) -> object:
-    return readings(cell) or halves(cell)

@@ -14,9 +14,10 @@ from ..data.incomplete import Incomplete
 from ..data.records import Coding
 from ..data.table import Table, as_table
 from ..files import read_crosstab, read_records, read_strata, read_tables
+from ..files.read import READING
 from .keys import checked
 
-_READING = {"file": str, "sheet": str, "encoding": str, "decimal": str}
+_READING = dict.fromkeys(["file", *READING], str)
 _CODING, _ARMS = ({each.name: object for each in fields(kind)} for kind in (Coding, ArmColumns))
 _NEEDED = [each.name for each in fields(Coding) if each.default is MISSING]
 _CROSSTAB = {key: object for key in _CODING if key not in Coding.COLUMNS}
