@@ -75,3 +75,11 @@ def test_huge_counts_do_not_overflow(measure, estimate):
 def test_flat_margins_say_nothing_of_the_risks_before_data():
     frame = context(7, 3, 4, 6, measure="rr", priors=ob.NearIgnorance(1))
     assert frame.loc["before any data", "note"].startswith("not defined")
+
+
+@pytest.mark.parametrize("counts", [(0, 5, 3, 2), (4, 0, 1, 3), (1, 1, 1, 0), (3, 2000, 500, 10**7)])
+def test_the_conditional_estimate_at_the_edges(counts):
+    known = stats.contingency.odds_ratio([counts[:2], counts[2:]])
+    row = ob.analyze(ob.Table(*counts), ob.Beta(1, 1)).context().loc["conditional estimate, exact interval"]
+    found = row[["estimate_lower", "interval_lower", "interval_upper"]].tolist()
+    assert found == pytest.approx([known.statistic, *known.confidence_interval()], rel=1e-7)

@@ -4,6 +4,7 @@ import pytest
 from joblib import parallel_config
 from pytest import approx
 from scipy import special
+from scipy.stats import qmc
 
 import oddsbox as ob
 
@@ -55,3 +56,9 @@ def test_quantile_arrays_never_decrease():
     assert len(lower) == 200
     assert (np.diff([lower, upper]) >= 0).all()
     assert (lower < upper).all()
+
+
+def test_interior_points_are_haltons():
+    frame = ob.analyze([[5, 6], [3, 9]], ob.Beta.from_mean((0.1, 0.9), 2)).sweep(40)
+    means = frame[frame["kind"] == "interior"].filter(regex=r"^mean_\d").to_numpy()
+    assert means == pytest.approx(0.1 + 0.8 * qmc.Halton(4, scramble=False).random(41)[1:, ::2])

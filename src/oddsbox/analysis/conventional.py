@@ -1,7 +1,7 @@
 """The estimates and confidence intervals that a reader would get without a prior."""
 
 import numpy as np
-from scipy.special import ndtri
+from scipy.special import ndtri, softmax
 
 from ..data.table import Table
 from ..numerics.arrays import Floats
@@ -10,7 +10,7 @@ from ..posterior.measures import Measure
 from .context import NOT_DEFINED
 
 INTERVALS = {LOGIT: "Woolf", LOG: "Katz", IDENTITY: "Newcombe"}
-# SciPy's exact interval sums over all tables with these margins, dozens of times, and in 32-bit integers.
+# The exact interval sums over all tables with these margins, dozens of times.
 MOST_TABLES, MOST_PATIENTS = 5_000, 100_000_000
 
 # An estimate with the ends of its interval, or why there is none.
@@ -63,10 +63,18 @@ def _fisher(table: Table, measure: Measure, level: float) -> Estimate:
         return f"{NOT_DEFINED} when all have the same outcome"
     if min(a + b, c + d, a + c, b + d) > MOST_TABLES or a + b + c + d > MOST_PATIENTS:
         return "not computed for counts this large"
-    from scipy.stats.contingency import odds_ratio
+    from scipy.optimize import brentq
 
-    found = odds_ratio([[a, b], [c, d]])
-    ratios = np.array([found.statistic, *found.confidence_interval(level)])
-    with np.errstate(divide="ignore"):
-        middle, low, high = (ratios if measure.is_ratio else np.log(ratios)).tolist()
+    # Given both margins, the first cell is noncentral hypergeometric. Each figure solves E[f(cell)] = 0.
+    cell = np.arange(a - min(a, d), a + min(b, c) + 1.0)
+    ratios = ((a + b - cell) * (a + c - cell) / ((cell + 1) * (d - a + cell + 1)))[:-1]
+    weights, tail = np.append(0, np.cumsum(np.log(ratios))), (1 - level) / 2
+
+    def root(f: Floats) -> float:
+        if not f[0] < 0 < f[-1]:
+            return -np.inf if f[0] >= 0 else np.inf
+        return float(brentq(lambda log_or: softmax(weights + log_or * (cell - a)) @ f, -100, 100))
+
+    logs = np.array([root(f) for f in (cell - a, (cell >= a) - tail, tail - (cell <= a))])
+    middle, low, high = measure.from_link(logs).tolist()
     return middle, low, high

@@ -1,5 +1,6 @@
 """Exact posteriors at many members of a family, in parallel blocks."""
 
+import itertools
 from collections.abc import Sequence
 from copy import copy
 from functools import cache, partial
@@ -19,10 +20,16 @@ Asked = tuple[Question, Sequence[float]]
 
 def interior_points(family: Family, count: int) -> Floats:
     """The same space-filling members (point, coordinate) on every call: a Halton sequence."""
-    from scipy.stats import qmc
-
-    sequence = qmc.Halton(len(family.ranges), scramble=False).fast_forward(1)  # its first point is a corner
-    return family.spread(sequence.random(count * any(each.is_free for each in family.ranges.values())))
+    # Written out, as importing scipy.stats for it took a tenth of a report's time. Point 0 is a corner.
+    numbers = np.arange(1, 1 + count * any(each.is_free for each in family.ranges.values()))
+    primes = (n for n in itertools.count(2) if all(n % divisor for divisor in range(2, n)))
+    unit = np.zeros((len(family.ranges), len(numbers)))
+    for axis, base in zip(unit, primes, strict=False):
+        rest, place = numbers, 1.0
+        while rest.any():
+            rest, digit = np.divmod(rest, base)
+            axis += digit * (place := place / base)
+    return family.spread(unit.T)
 
 
 def evaluate(

@@ -1,6 +1,7 @@
 """A figure as files: the same bytes on every run, and in SVG with text that a journal can edit."""
 
 import io
+import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,7 +13,11 @@ from matplotlib.figure import Figure
 
 from . import style
 
-FORMATS: dict[str, dict[str, None]] = {"svg": {"Date": None}, "png": {}, "pdf": {"CreationDate": None}}
+FORMATS: dict[str, dict[str, Any]] = {
+    "svg": {"metadata": {"Date": None}},
+    "png": {"pil_kwargs": {"compress_type": zlib.Z_RLE}},  # quicker, and suits flat colours
+    "pdf": {"metadata": {"CreationDate": None}},
+}
 _SETTINGS: dict[Any, Any] = style.PLAIN_TEXT | {
     "svg.hashsalt": "oddsbox",
     "svg.fonttype": "none",
@@ -33,6 +38,9 @@ class Drawing:
         with matplotlib.rc_context(_SETTINGS):
             figure = Figure(figsize=(6.4, 4.4), gid=style.OURS)
             self.draw(ax := figure.add_subplot())
+            # A ligature, which matplotlib sets from 3.11 on, costs a PDF a second copy of the font.
+            for text in figure.findobj(lambda artist: hasattr(artist, "set_fontfeatures")):
+                text.set(fontfeatures=["-liga"])
             style.fit(ax)
         return figure
 
@@ -43,5 +51,5 @@ class Drawing:
     def saved(self, format: str) -> bytes:
         data = io.BytesIO()
         with matplotlib.rc_context(_SETTINGS):
-            self.figure.savefig(data, format=format, dpi=300, metadata=FORMATS[format])
+            self.figure.savefig(data, format=format, dpi=300, **FORMATS[format])
         return data.getvalue()

@@ -139,5 +139,6 @@ def _undated(saved: io.BytesIO) -> bytes:
     """The same archive without the time of writing, so that a rerun gives the same bytes."""
     with zipfile.ZipFile(saved) as dated, zipfile.ZipFile(data := io.BytesIO(), "w") as archive:
         for name in dated.namelist():
-            archive.writestr(zipfile.ZipInfo(name), dated.read(name), zipfile.ZIP_DEFLATED)
+            packing = zipfile.ZIP_STORED if name.endswith(".png") else zipfile.ZIP_DEFLATED
+            archive.writestr(zipfile.ZipInfo(name), dated.read(name), packing)
     return data.getvalue()
