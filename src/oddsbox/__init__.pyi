@@ -13,7 +13,11 @@ from .errors import ConvergenceError as ConvergenceError
 from .priors.arms import Arms as Arms
 from .priors.base import PriorSet as PriorSet
 from .priors.beta import Beta as Beta
+from .priors.contaminated import Contaminated as Contaminated
+from .priors.density_ratio import DensityRatio as DensityRatio
 from .priors.dirichlet import Dirichlet as Dirichlet
+from .priors.edges import Spiked as Spiked
+from .priors.edges import Stepped as Stepped
 from .priors.ignorance import NearIgnorance as NearIgnorance
 from .priors.kumaraswamy import Kumaraswamy as Kumaraswamy
 from .priors.loglinear import LogLinear as LogLinear

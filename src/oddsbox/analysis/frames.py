@@ -86,9 +86,6 @@ def _swept(
     limits = evaluate(family, result.data, list(asked.values()), values, n_jobs)
     frame = pd.DataFrame(values, columns=list(family.ranges))
     frame.insert(0, "kind", np.repeat(list(points), [len(each) for each in points.values()]))
-    if family.has_neighbourhoods:  # two rows a point: the least of each quantity around it, and the greatest
-        frame = frame.loc[frame.index.repeat(2)].assign(edge=SIDES * len(values))
-        limits = limits.transpose(0, 2, 1).reshape(len(asked), 1, -1)
     for name, each in zip(asked, limits, strict=True):
         frame[name] = settled(each) if (each[0] != each[-1]).any() else each[0]
     return frame.assign(note=np.where((limits[:, 0] != limits[:, -1]).any(axis=0), NO_SINGLE_LIMIT, ""))

@@ -2,10 +2,11 @@
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, fields
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 
@@ -17,7 +18,9 @@ from ..bounds.problems import Arguments, Problems
 from ..data.table import GROUPS
 from ..errors import ConvergenceError
 from ..posterior.measures import MEASURES, Measure
+from ..posterior.mixtures import Weight
 from ..posterior.questions import Between, Density, Moment, Quantile, Question, Tail
+from ..posterior.utility import Expectation
 from ..priors.base import PriorSet
 from ..priors.family import Data, Family, Member
 from .criterion import VERDICTS, Criterion
@@ -102,6 +105,33 @@ class Analysis(ABC):
         if abs(order := arguments.number("The order", order)) > MAX_ORDER:
             raise ValueError(f"The order must be at most {MAX_ORDER:g} in size; got {order:g}.")
         return self.ask(Moment(self.measure, order))
+
+    def expectation(self, f: Callable[..., Any], *, of: Literal["effect", "risks"] = "effect") -> Bounds:
+        """The lower and upper posterior expectation of f(effect) or, `of` the "risks", of f(first, second).
+
+        f takes and returns arrays, and may have kinks and steps. The answers are within 1e-8 of the mean of
+        |f|. If f is NaN where the posterior has mass, or its integral does not converge, that is an error.
+        """
+        if not callable(f):
+            raise TypeError(f"f must be a function, such as lambda x: np.maximum(x - 1, 0); got {f!r}.")
+        if of not in ("effect", "risks"):
+            raise ValueError(f'of must be "effect" or "risks"; got {of!r}.')
+        if of == "risks" and (reason := self._refusal(MEASURES["rd"])):
+            raise ValueError(reason)
+        return self.envelope.bounds(Expectation(self.measure, f, of == "risks"), ())[0]
+
+    def posterior_weight(self, *, group: int | None = None) -> Bounds:
+        """The posterior weight of a `Mixture`'s first part. If both groups have one, `group` is 1 or 2."""
+        mixtures = {None if own is None else own + 1: each for own, each in self.priors.mixtures().items()}
+        if not mixtures:
+            raise ValueError(f"posterior_weight needs a Mixture, by itself or in Arms; got {self.priors}.")
+        if group is None and len(mixtures) == 1:
+            (group,) = mixtures
+        if group not in mixtures:
+            raise ValueError(
+                f"group must be one with a mixture: {' or '.join(map(str, mixtures))}; got {group!r}."
+            )
+        return self.ask(Weight(self.measure, mixtures[group]))
 
     def cdf(self, value: float) -> Bounds:
         """P(effect ≤ value)."""

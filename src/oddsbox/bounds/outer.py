@@ -9,7 +9,7 @@ from scipy.special import expit, logit
 from ..errors import ConvergenceError
 from ..numerics.arrays import Floats, Mask, Rows
 from ..posterior.base import Exponential
-from ..posterior.questions import Between, Quantile, Tail
+from ..posterior.questions import Between, Density, Quantile, Tail
 from .problems import Extremes, Problems
 from .proof import Proof, Target
 from .search import Objective, Search
@@ -28,6 +28,7 @@ def is_in_reach(searches: Sequence[Search], problems: Problems) -> bool:
     question = problems.question
     return (isinstance(question, Quantile) or question.extent[0] > -np.inf) and all(
         isinstance(each.model, Exponential)
+        and (each.family.odds_factor == 1 or isinstance(question, Quantile | Tail | Between | Density))
         and (
             not each.model.curved or Proof(each, grids, problems, np.zeros(len(problems.cases))).is_in_reach()
         )
@@ -116,8 +117,11 @@ class Prover:
                 search.grids(self.problems),
                 BUDGET if isinstance(asked.question, Tail | Between) else 1,
             )
-            proof = Proof(search, grids, asked, best)
-            proved = np.maximum(proved, proof.run(target, batches * search.family.batch_size))
+            # Where members can multiply any odds by a factor, it is the odds before it that are proved.
+            boost = np.log(search.family.odds_factor)
+            proof = Proof(search, grids, asked, best - boost)
+            ceilings = proof.run(_lowered(target, boost), batches * search.family.batch_size)
+            proved, best = np.maximum(proved, ceilings + boost), np.maximum(best, proof.best + boost)
             for number in np.unique(proof.region[proof.region >= 0]):
                 met = np.flatnonzero(proof.region == number)
                 objective = Objective(search, grids, self.problems, which[met], proof.region[met])
@@ -125,6 +129,10 @@ class Prover:
                 loss = objective.loss(np.arange(len(u)), u)
                 search.descend(objective, u, loss, np.full(len(self.found.loss), 1e-12), self.found)
         return proved, best
+
+
+def _lowered(target: Target, by: float) -> Target:
+    return lambda best: target(best + by) - by
 
 
 def _reaching(goal: Floats, slack: Floats | float) -> Target:

@@ -11,8 +11,10 @@ from ..numerics.density import Density
 from ..numerics.moments import Transform, at_score, central_variance, cumulants, standardised
 from .base import Posterior
 from .fourier import Series
+from .integrands import OfRisks
 from .links import LOGIT, Link
 from .passage import Joint, Passage
+from .risks import expect_joint
 
 # A log density beyond this size has rounding errors that reach the eighth digit.
 MAX_CONFLICT = 2e7
@@ -152,6 +154,9 @@ class Curved(Dependent):
         finite = (least < order) & (order < greatest)
         moment[finite] = super().log_moment(rows[finite], order)
         return moment
+
+    def expect_risks(self, rows: Rows, integrand: OfRisks) -> Floats:
+        return expect_joint(self.joint, rows, integrand)
 
     def _tail(self, rows: Rows, x: Floats, upper: Mask, deep: bool) -> tuple[Floats, Floats]:
         tail, density = np.empty((2, len(rows)))

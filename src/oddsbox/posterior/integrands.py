@@ -23,6 +23,12 @@ class OfEffect(NamedTuple):
     def taken(self, at: Rows) -> "OfEffect":
         return self._replace(values=lambda own, x: self.values(at[own], x))
 
+    def after_one(self) -> "OfEffect":
+        """The stack with the constant 1 in front."""
+        return self._replace(
+            values=lambda at, x: np.concatenate([np.ones((1, *x.shape)), self.values(at, x)])
+        )
+
     def at_points(self, logits: Floats, x: Floats) -> Floats:
         return self.values(np.arange(len(x)), x[None])[:, 0]
 

@@ -54,7 +54,8 @@ class Mixed(Posterior):
         return np.asarray(self._each(rows, lambda part, own, _: part.shortfall(own, order)).max(axis=0))
 
     def density(self, rows: Rows, x: Floats) -> Floats:
-        return self._summed(rows, lambda part, own, at: part.density(own, x[at]))
+        densities = self._each(rows, lambda part, own, at: part.density(own, x[at]))
+        return np.asarray(np.exp(np.log(densities) + self.log_weights[:, rows]).sum(axis=0))
 
     def survival(self, rows: Rows, x: Floats) -> tuple[Floats, Floats]:
         above, density = self._summed(rows, lambda part, own, at: np.array(part.survival(own, x[at])), 1e-17)
@@ -76,7 +77,12 @@ class Mixed(Posterior):
         return np.where(np.isnan(start), heaviest, start), np.nan_to_num(spread)
 
     def quantile(self, rows: Rows, p: Floats) -> Floats:
-        return at_ends(super().quantile(rows, p), self.link)
+        return quantile_among(self, rows, p, self.atoms(rows))
+
+    def atoms(self, rows: Rows) -> Floats:
+        """The effects (component, row) of components that are one point, and NaN for the others."""
+        starts, spreads = self._each(rows, lambda part, own, _: np.array(part.guess(own, np.zeros(len(own)))))
+        return np.where((spreads == 0) & (self.weights[:, rows] > 0), starts, np.nan)
 
     def expect(self, rows: Rows, integrand: Integrand) -> Floats:
         return self._summed(rows, lambda part, own, at: part.expect(own, integrand.taken(at)))
@@ -137,6 +143,20 @@ class Atoms(Posterior):
 
     def expect(self, rows: Rows, integrand: Integrand) -> Floats:
         return integrand.at_points(self.logits[:, rows], self.x[rows])
+
+
+def quantile_among(posterior: Posterior, rows: Rows, p: Floats, atoms: Floats) -> Floats:
+    """Quantiles, given any atoms (atom, row): at their jumps a root search would be slow and rough."""
+    quantile, (atom, at) = np.full(len(rows), np.nan), (~np.isnan(atoms)).nonzero()
+    if len(at):
+        x = atoms[atom, at]
+        sides = np.clip(np.nextafter(x, [[-np.inf], [np.inf]]), -FAR / 2, FAR / 2)
+        before, after = posterior.tails(np.tile(rows[at], 2), sides.ravel(), True)[0].reshape(2, -1)
+        hit = ((before < p[at]) | (x <= -FAR)) & ((p[at] <= after) | (x >= FAR))
+        quantile[at[hit]] = x[hit]
+    if (rest := np.isnan(quantile)).any():
+        quantile[rest] = Posterior.quantile(posterior, rows[rest], p[rest])
+    return at_ends(quantile, posterior.link)
 
 
 def at_ends(x: Floats, link: Link) -> Floats:

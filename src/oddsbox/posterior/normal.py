@@ -1,6 +1,7 @@
 """Models for normal priors: on the log of one ratio alone, and on all three log-linear parameters."""
 
 from abc import ABC, abstractmethod
+from typing import Any
 
 import numpy as np
 from scipy.special import log_expit
@@ -54,6 +55,17 @@ class EffectLikelihood(ABC):
 
     # Whether the posteriors' effect rises with the prior mean.
     is_ordered = False
+    # Roughly where each case's likelihood peaks, and how widely.
+    centre: Any
+    scale: Any
+
+    @abstractmethod
+    def __call__(self, cases: Rows, x: Floats, /) -> Floats:
+        """The log likelihood, less `log_constant`."""
+
+    def log_constant(self, cases: Rows) -> Floats:
+        """What is left out of the likelihood and the marginal, so that they keep their digits."""
+        return np.zeros(len(cases))
 
     @abstractmethod
     def posteriors(self, link: Link, cases: Rows, mean: Floats, sd: Floats) -> Parts: ...
@@ -86,6 +98,7 @@ class NormalModel(Exponential):
         normaliser, proper = np.full(len(eta), np.nan), eta[:, 1] > 0
         mean, sd = eta[proper, 0] / eta[proper, 1], eta[proper, 1] ** -0.5
         marginal = self.likelihood.log_marginal(cases[proper], mean, sd)
+        marginal = marginal + self.likelihood.log_constant(cases[proper])
         normaliser[proper] = marginal + np.log(sd) + (mean / sd) ** 2 / 2
         return normaliser
 
@@ -101,14 +114,15 @@ class TableLikelihood(TwoGroups, EffectLikelihood):
     def __init__(self, counts: Floats, on: Link) -> None:
         super().__init__(counts)
         self.on, self.informative = on, ~is_silent(counts, on)
-        self.log_constant = self.informative * self.log_at_centre
         kind = OddsSlices if on is LOGIT else RiskSlices
         self.slices = kind(self.log_likelihood, self.logits, self.precision)
         self.centre, self.scale = self.slices.log_total.centre, self.slices.log_total.scale
 
     def __call__(self, cases: Rows, delta: Floats) -> Floats:
-        """The log likelihood, with the constant of `log_marginal`."""
-        return np.asarray(self._centred(cases, delta) + self.log_constant[cases])
+        return self._centred(cases, delta)
+
+    def log_constant(self, cases: Rows) -> Floats:
+        return np.asarray((self.informative * self.log_at_centre)[cases])
 
     def posteriors(self, link: Link, cases: Rows, mean: Floats, sd: Floats) -> Parts:
         # A silent table leaves the ratio its prior, whose sign is that of every effect.
@@ -125,7 +139,7 @@ class TableLikelihood(TwoGroups, EffectLikelihood):
         joint = self._joint(cases, mean, sd)
         rows, mode = joint.marginal.rows, joint.marginal.mode
         log_prior = -(((mode - mean) / sd) ** 2) / 2 - np.log(sd * np.sqrt(2 * np.pi))
-        constant = log_prior - joint.log_prior(rows, mode) + self.log_constant[cases]
+        constant = log_prior - joint.log_prior(rows, mode)
         return np.asarray(joint.marginal.log_mass + constant)
 
     def _centred(self, cases: Rows, delta: Floats) -> Floats:

@@ -15,6 +15,7 @@ from .groups import Groups
 from .integrands import OfRisks
 from .kernels import Shapes
 from .links import LOG, LOGIT, Link
+from .passage import Joint
 
 # A logit that stands for a risk of 0 or 1, and still allows arithmetic.
 FARTHEST = 1e150
@@ -36,6 +37,21 @@ def expect_independent(groups: tuple[Shapes, Shapes], ends: Floats, integrand: O
         return inner(at, values, np.nan_to_num(marks.T))
 
     return outer(np.arange(count := ends.shape[1]), _by_line(given_second), np.empty((count, 0)))
+
+
+def expect_joint(joint: Joint, rows: Rows, integrand: OfRisks) -> Floats:
+    """Under a joint density: along each of its slices, and then across them."""
+
+    def given_effect(at: Rows, delta: Floats) -> Floats:
+        cases, slices = joint.cases[rows[at]], joint.slices
+
+        def values(line: Rows, t: Floats) -> Floats:
+            return integrand.values(at[line], *slices.logits(cases[line], delta[line], t))
+
+        return _mean(slices.section(cases, delta), np.arange(len(at)), values, np.empty((len(at), 0)))
+
+    marks = [np.zeros(len(rows)), *(x for link, x in integrand.levels if link is joint.slices.link)]
+    return _mean(joint.marginal, rows, _by_line(given_effect), np.array(marks).T)
 
 
 def masses_of(density: Density, rows: Rows, nodes: Floats, half: Floats, in_parts: bool) -> Masses:

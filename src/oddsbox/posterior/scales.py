@@ -29,7 +29,13 @@ class Scale(NamedTuple):
         if not self.order:
             return np.log(gap)
         greater = np.maximum(self.order * x, self.order * y)
-        return np.asarray(greater + np.log(-np.expm1(-abs(self.order) * gap)))
+        return np.where(gap > 0, greater + np.log(-np.expm1(-abs(self.order) * gap)), -np.inf)
+
+    def shifted(self, x: Floats, log_gap: Floats) -> Floats:
+        """The two places (2, …) at this distance from x, for the orders 0 and 1. A ratio stops at 0."""
+        if not self.order:
+            return np.array([x - np.exp(log_gap), x + np.exp(log_gap)])
+        return np.array([x + np.log(-np.expm1(np.minimum(log_gap - x, 0))), np.logaddexp(x, log_gap)])
 
     def mix(self, places: Floats, log_weights: Floats) -> Floats:
         """The place of a weighted mean, along the first axis. The weights sum to 1."""

@@ -32,8 +32,8 @@ class Extended(Family):
         return self.base.ranges | self.own
 
     @property
-    def has_neighbourhoods(self) -> bool:
-        return self.base.has_neighbourhoods
+    def odds_factor(self) -> float:
+        return self.base.odds_factor
 
     @property
     def is_costly(self) -> bool:

@@ -62,12 +62,12 @@ class Family(ABC):
 
     @property
     def is_single(self) -> bool:
-        return not self.has_neighbourhoods and not any(each.is_free for each in self.ranges.values())
+        return not any(each.is_free for each in self.ranges.values())
 
     @property
-    def has_neighbourhoods(self) -> bool:
-        """Whether each point stands for many priors, so that its own answers have a least and a greatest."""
-        return False
+    def odds_factor(self) -> float:
+        """How far its members can move any event's odds from those of the model's natural parameters."""
+        return 1.0
 
     @property
     def is_costly(self) -> bool:

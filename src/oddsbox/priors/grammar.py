@@ -17,7 +17,10 @@ from ..text import listed
 from .arms import Arms
 from .base import PriorSet
 from .beta import Beta
+from .contaminated import Contaminated
+from .density_ratio import DensityRatio
 from .dirichlet import Dirichlet
+from .edges import Spiked, Stepped
 from .heterogeneity import HalfCauchy, HalfNormal, LogNormal
 from .ignorance import NearIgnorance
 from .kumaraswamy import Kumaraswamy
@@ -63,6 +66,10 @@ FAMILIES: dict[str, list[Form]] = {
     "log-linear": [_log_linear],
     "near-ignorance": [NearIgnorance],
     "mixture": [Mixture],
+    "contaminated": [Contaminated],
+    "spiked": [Spiked],
+    "density-ratio": [DensityRatio],
+    "stepped": [Stepped],
     "any-of": [AnyOf],
     "half-normal": [HalfNormal],
     "half-cauchy": [HalfCauchy],

@@ -143,18 +143,23 @@ class NormalMixture(Mixture, JointSet):
         return {None: tuple(range(_normals(self.first).shape[1]))}
 
     def model(self, data: Data) -> Model:
-        return NormalMixtures(self._normal.model(data), lambda values: _normals(self, values.T))  # type: ignore[arg-type]
+        return NormalMixtures(self._normal.model(data), lambda values: _normals(self, values.T))
 
     def exact(self, counts: Sequence[float], measure: str, digits: int, lean: int) -> Any:
         from ..reference.mixed import of_normals
 
-        parts = [(w, self._normal.member(at)) for w, *at in _normals(self)[:, :, 0].T.tolist()]
-        return of_normals(parts, counts, measure, digits)
+        return of_normals(normals_of(self), counts, measure, digits)
 
     @property
     def _normal(self) -> Normal:
         """One of the normal sets in it. They are all on one scale."""
         return self.first if isinstance(self.first, Normal) else self.first._normal
+
+
+def normals_of(prior: Any) -> list[tuple[float, Normal]]:
+    """The components of a single normal prior, or of a mixture of them, each with its log weight."""
+    normal = prior if isinstance(prior, Normal) else prior._normal
+    return [(log_weight, normal.member(at)) for log_weight, *at in _normals(prior)[:, :, 0].T.tolist()]
 
 
 def _normals(priors: Normal | NormalMixture, values: Floats | None = None) -> Floats:

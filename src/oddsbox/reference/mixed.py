@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import product
 from typing import Any
 
@@ -22,7 +23,7 @@ class Mixed(Distribution):
         first = parts[0][1]
         super().__init__(first.measure, first.digits, max(part._lost for _, part in parts))
         with self._working():
-            total = mp.fsum(weight for weight, _ in parts)
+            self.total = total = mp.fsum(weight for weight, _ in parts)
             self._parts = [(weight / total, part) for weight, part in parts if weight]
 
     def _sum(self, answer: Callable[[Distribution], Real]) -> Real:
@@ -60,7 +61,10 @@ def of_risks(
             [(mp.exp(log) * marginal(risk, digits), risk) for log, risk in each] for each in (first, second)
         )
         return Mixed(
-            [(v * w, Independent(one, two, measure, digits, lean)) for (v, one), (w, two) in product(*groups)]
+            [
+                (v * w, _independent(one, two, measure, digits, lean))
+                for (v, one), (w, two) in product(*groups)
+            ]
         )
 
 
@@ -74,17 +78,24 @@ def marginal(risk: Risk, digits: int) -> Real:
 def of_normals(parts: list[tuple[float, Any]], data: Any, measure: str, digits: int) -> Distribution:
     """The posterior under single normal priors, each with its log weight."""
     with working(digits):
-        own = [prior.exact(data, measure, digits, 1) for _, prior in parts]
+        own = [shared(prior, data, measure, digits, 1) for _, prior in parts]
         # At any one point, the likelihood is the same for all.
-        ratios = [over_marginal(prior, data, each, 0) for (_, prior), each in zip(parts, own, strict=True)]
-        weights = [mp.exp(log) / ratio for (log, _), ratio in zip(parts, ratios, strict=True)]
+        weights = [mp.exp(log) / over_marginal(prior, data, own[0], 0) for log, prior in parts]
         return Mixed(list(zip(weights, own, strict=True)))
 
 
-def over_marginal(prior: Any, data: Any, posterior: Distribution, x: Real) -> Real:
+def over_marginal(prior: Any, data: Any, like: Distribution, x: Real) -> Real:
     """The likelihood of x over a normal prior's marginal one: the posterior density over the prior's."""
-    measure = "log_" + getattr(prior, "on", "or")
-    if LINKS[measure] != posterior._link:
-        posterior = prior.exact(data, measure, posterior.digits, 1)
+    measure = like.measure if like._link == LINKS[prior.on] else prior.on
+    posterior = shared(prior, data, measure, like.digits, 1).of_prior_effect()
     with posterior._working():
-        return posterior.of_prior_effect()._density(mp.mpf(x)) / mp.npdf(x, prior.mean, prior.sd)
+        return posterior._density(mp.mpf(x)) / mp.npdf(x, prior.mean, prior.sd)
+
+
+@lru_cache(16)
+def shared(prior: Any, data: Any, measure: str, digits: int, lean: int) -> Any:
+    """A prior's posterior, with all that has been computed of it: many attaining priors are built on one."""
+    return prior.exact(data, measure, digits, lean)
+
+
+_independent = lru_cache(16)(Independent)

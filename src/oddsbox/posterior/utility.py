@@ -1,0 +1,106 @@
+"""The expectation of a function that the user gives: of the effect, or of the two risks."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy.special import expit
+
+from ..errors import ConvergenceError
+from ..numerics.arrays import Floats, Rows
+from ..numerics.pieces import Divergence, Undefined, rough_points
+from .base import FAR, Posterior
+from .integrands import Integrand, OfEffect, OfRisks
+from .links import IDENTITY, Link
+from .questions import Question
+
+# The logs of the ratios that floating point can hold, with room to spare.
+_REACH = 700.0
+
+
+@dataclass(frozen=True, eq=False)
+class Expectation(Question):
+    """E[f(effect)] or, `of_risks`, E[f(first risk, second risk)]."""
+
+    function: Callable[..., Any]
+    of_risks: bool = False
+    noise = 1e-11
+    # It is never the same question twice, as a function may have changed what it closes over.
+    __eq__, __hash__ = object.__eq__, object.__hash__
+
+    def link(self, arguments: Floats) -> Link:
+        return IDENTITY if self.of_risks else self.measure.link
+
+    def score(self, posterior: Posterior, rows: Rows, arguments: Floats) -> Floats:
+        try:
+            mean = posterior.expect(rows, self.integrand)[0]
+        except Undefined as error:
+            if self.of_risks:
+                raise ValueError(_NAN.format("some pairs of risks")) from None
+            x = float(self.measure.from_link(np.sort(error.points)[len(error.points) // 2]))
+            raise ValueError(_NAN.format(f"{self.measure.symbol} = {x:.6g}")) from None
+        except Divergence:
+            raise ConvergenceError(
+                "The expectation of f does not converge under some prior in the set: f is infinite "
+                "somewhere, grows as fast as the posterior's tail falls, or has too many steps. Cap f, as "
+                "with np.clip; or, for a power of a ratio, use moment, which gives inf."
+            ) from None
+        if np.isnan(mean).any():
+            raise ValueError(_NAN.format("a limit that these empty cells allow"))
+        return np.asarray(mean)
+
+    @cached_property
+    def integrand(self) -> Integrand:
+        if self.of_risks:
+            return OfRisks(lambda at, first, second: of_logits(self.function, first, second)[None])
+        reach = _REACH if self.measure.is_ratio else np.inf
+        sizes = np.geomspace(1e-12, min(self.measure.link.span, _REACH), 1500)
+        marks = rough_points(self._of_effect, np.concatenate([-sizes[::-1], sizes]))
+        return OfEffect(lambda at, x: self._of_effect(x)[None], marks, reach)
+
+    def _of_effect(self, x: Floats) -> Floats:
+        near = np.clip(x, -FAR, FAR)
+        if self.measure.is_ratio:
+            # An effect that is a hair from no effect stays on its side of it.
+            near = np.exp(np.clip(np.where(np.abs(x) < 3e-16, 3e-16 * np.sign(x), x), -_REACH, _REACH))
+        values = _called(self.function, near)
+        if (endless := np.abs(x) >= FAR).any():
+            limits = _called(self.function, self.measure.from_link(x[endless] * np.inf))
+            values[endless] = np.where(np.isnan(limits), values[endless], limits)
+        return values
+
+
+_NAN = (
+    "f gives NaN at {}, where the posterior has mass. It must give a number for every possible value: see "
+    "to logs and roots of negative numbers, and to overflow."
+)
+
+
+def of_logits(function: Callable[..., Any], *logits: Floats) -> Floats:
+    """A function of the risks, which are 0 or 1 only at a limit."""
+    return _called(
+        function, *(np.where(np.abs(z) < FAR, np.clip(expit(z), 1e-300, 1 - 1e-16), expit(z)) for z in logits)
+    )
+
+
+def _called(function: Callable[..., Any], *points: Floats) -> Floats:
+    """The user's function sees flat arrays of its own."""
+    shape = np.broadcast_shapes(*(each.shape for each in points))
+    if not (size := int(np.prod(shape))):
+        return np.empty(shape)
+    try:
+        given = np.asarray(function(*(np.broadcast_to(each, shape).flatten() for each in points)))
+    except (TypeError, ValueError) as error:
+        takes = "an array of effects" if len(points) == 1 else "two arrays of risks"
+        raise TypeError(
+            f"f must take {takes} and work on each element, as np.where, np.maximum and np.exp do; a "
+            f'function of the two risks needs of="risks". It raised: {error}'
+        ) from error
+    if given.dtype.kind not in "biuf" or given.shape not in ((), (size,)) or (given.shape == () and size > 1):
+        raise TypeError(
+            f"f must return one real number for each of the {size} values that it is given; got an array of "
+            f"{given.dtype} with the shape {given.shape}. For a constant c, write c + 0 * x."
+        )
+    return given.astype(float).reshape(shape)

@@ -1,0 +1,48 @@
+"""The ε-contamination class: a base prior that may be wholly wrong with some probability."""
+
+from dataclasses import dataclass
+
+from .edges import checked_epsilon, require_marginal
+from .family import Family
+from .neighbourhood import AroundBase, Neighbourhood
+from .union import Priors
+
+
+@dataclass(frozen=True, repr=False, init=False)
+class Contaminated(AroundBase):
+    """(1 − ε)·π + ε·q, for π in the base and any distribution q whatever.
+
+    For priors on the risks, q is any distribution of the two risks. For `Normal` priors it is any
+    distribution of the ratio that they are on, and other measures are refused.
+
+    Parameters
+    ----------
+    base
+        A single prior or a set, with a marginal likelihood: not `NearIgnorance`, `LogLinear` or
+        `DensityRatio`.
+    epsilon
+        The probability that the base is wrong: at least 0, and below 1.
+
+    Examples
+    --------
+    Uniform priors, held with 99% confidence:
+
+    >>> import oddsbox as ob
+    >>> priors = ob.Contaminated(ob.Beta(1, 1), epsilon=0.01)
+    """
+
+    epsilon: float
+    kind = "Contaminated"
+
+    def __init__(self, base: Priors, epsilon: float) -> None:
+        self._set(base, epsilon=checked_epsilon(epsilon))
+        require_marginal(self.kind, self.base)
+
+    def families(self) -> dict[str, Family]:
+        return Neighbourhood.around(self.base, epsilon=self.epsilon)
+
+    def describe(self) -> str:
+        return (
+            f"{self.base.describe()} Up to a share {self.epsilon:.6g} of any such prior may be replaced "
+            "by any distribution whatever (ε-contamination; Berger and Berliner 1986)."
+        )

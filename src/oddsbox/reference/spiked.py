@@ -1,0 +1,106 @@
+"""A reference posterior with point masses added to its prior."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from mpmath import mp
+
+from .distribution import Distribution
+from .independent import Independent
+from .measures import Point
+from .mixed import Mixed, marginal, over_marginal
+from .precision import Real
+
+# Effects this far out stand for infinite ones, and a log likelihood is straight long before.
+_ENDLESS, _STRAIGHT = 1e120, 200
+
+Points = Sequence[Sequence[float]]
+
+
+class Atom(Distribution):
+    """All the mass at y, on the additive scale of the measure of `like`."""
+
+    def __init__(self, like: Distribution, y: Real) -> None:
+        super().__init__(like.measure, like.digits, like._lost)
+        self.y = y
+
+    def _tail(self, y: Real, upper: bool) -> Real:
+        return mp.mpf(upper == (self.y > y))
+
+    def _density(self, y: Real) -> Real:
+        return mp.inf if y == self.y else mp.zero
+
+    def _location(self) -> tuple[Real, Real]:
+        return self.y, mp.zero
+
+    def _moment(self, r: Real) -> Real:
+        return mp.exp(r * self.y)
+
+    def _mean(self) -> Real:
+        return self.y if abs(self.y) < _ENDLESS else mp.sign(self.y) * mp.inf
+
+    def _variance(self) -> Real:
+        return mp.zero
+
+
+class WithAtoms(Mixed):
+    """One posterior, and then atoms."""
+
+    def _quantile(self, p: Real, guess: Real | None) -> Real:
+        (share, rest), *atoms = self._parts
+        passed = mp.zero
+        for weight, atom in sorted(atoms, key=lambda each: each[1]._mean()):
+            before = passed + share * rest._known_tail(atom._mean(), False)
+            if p <= before:
+                break
+            if p <= before + weight:
+                return atom._mean()
+            passed += weight
+        return rest._quantile((p - passed) / share, guess)
+
+
+def on_risks(
+    base: Distribution, counts: Sequence[float], points: Points, shares: Sequence[float], epsilon: float
+) -> Distribution:
+    """Each point is a pair of logits."""
+    with base._working():
+        if isinstance(base, Independent):
+            risks = [group.risk for group in base._groups]
+            is_void = any((r.events and not r.alpha) or (r.non_events and not r.beta) for r in risks)
+            whole = mp.exp(-1e200) if is_void else mp.fprod(marginal(risk, base.digits) for risk in risks)
+        else:
+            assert isinstance(base, Mixed)
+            whole = base.total
+        parts: list[tuple[Real, Distribution]] = [((1 - mp.mpf(epsilon)) * whole, base)]
+        for point, share in zip(points, shares, strict=True):
+            first, second = (Point.from_logit(mp.mpf(z)) for z in point)
+            effect = first.linked(base._link) - second.linked(base._link)
+            if base._link == "identity" and min(point) > 0:  # from the complements, which keep their digits
+                effect = mp.exp(second.log_rest) - mp.exp(first.log_rest)
+            parts.append((epsilon * share * mp.exp(mp.fdot(counts, first + second)), Atom(base, effect)))
+        return WithAtoms(parts)
+
+
+def on_effect(
+    base: Distribution,
+    normals: list[tuple[float, Any]],
+    data: Any,
+    points: Points,
+    shares: Sequence[float],
+    epsilon: float,
+) -> Distribution:
+    """Each point is the log ratio that the `normals`, which have these log weights, are on."""
+
+    def odds(x: Real) -> Real:
+        if abs(x) > _STRAIGHT:
+            far, halfway = (odds(mp.sign(x) * _STRAIGHT / k) for k in (1, 2))
+            slope = mp.nint(mp.ln(far / halfway) * 2e9 / _STRAIGHT) / 10**9
+            return far * mp.exp(slope * (abs(x) - _STRAIGHT))
+        return 1 / mp.fsum(mp.exp(log) / over_marginal(prior, data, base, x) for log, prior in normals)
+
+    with base._working():
+        atoms = [
+            (epsilon * share * odds(mp.mpf(x)), Atom(base, mp.mpf(x)))
+            for (x,), share in zip(points, shares, strict=True)
+        ]
+        return WithAtoms([(1 - mp.mpf(epsilon), base), *atoms])

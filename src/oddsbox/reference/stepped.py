@@ -1,0 +1,153 @@
+"""A reference posterior times a step function of its effect."""
+
+import math
+from collections.abc import Iterator, Sequence
+from functools import cache, lru_cache, partial
+from itertools import count, pairwise
+
+from mpmath import mp
+
+from oddsbox.errors import ConvergenceError
+
+from .chebyshev import Panel, degree_for
+from .distribution import Distribution
+from .precision import Function, Real, tolerance
+from .spiked import Atom, WithAtoms
+
+_MAX_HALVINGS = 60
+
+
+def reweighted(base: Distribution, cuts: Sequence[float], weights: Sequence[float]) -> Distribution:
+    with base._working():
+        return _with_mass(base, cuts, weights)[1]
+
+
+def _with_mass(
+    base: Distribution, cuts: Sequence[float], weights: Sequence[float]
+) -> tuple[Real, Distribution]:
+    if isinstance(base, WithAtoms):
+        parts = [(share, *_with_mass(part, cuts, weights)) for share, part in base._parts]
+        mixed = WithAtoms([(share * mass, part) for share, mass, part in parts])
+        return mixed.total, mixed
+    stepped = Stepped(base, cuts, weights)
+    is_point = isinstance(base, Atom) or getattr(base, "_atom", None) is not None
+    return stepped.mass, base if is_point else stepped
+
+
+class Stepped(Distribution):
+    """The weight is the last of `weights`, plus each step down for every cut that the effect is not above."""
+
+    def __init__(self, base: Distribution, cuts: Sequence[float], weights: Sequence[float]) -> None:
+        extra = math.ceil(math.log10(max(weights) / min(weights)))
+        super().__init__(base.measure, base.digits, base._lost + extra)
+        self._base, self._cuts, self._weights = base, [mp.mpf(cut) for cut in cuts], weights
+        self._cdf = _tabulated(base, base.digits - 4 + extra)
+        self.mass = self._between(mp.ninf, mp.inf)
+
+    def _between(self, low: Real, high: Real) -> Real:
+        total, tail = mp.zero, self._base._known_tail
+        for weight, ends in zip(self._weights, pairwise([mp.ninf, *self._cuts, mp.inf]), strict=True):
+            start, end = max(ends[0], low), min(ends[1], high)
+            if start < end:
+                from_above = end == mp.inf or tail(start, False) > 0.5
+                total += weight * abs(tail(end, from_above) - tail(start, from_above))
+        return total
+
+    def _tail(self, y: Real, upper: bool) -> Real:
+        return (self._between(y, mp.inf) if upper else self._between(mp.ninf, y)) / self.mass
+
+    def _density(self, y: Real) -> Real:
+        return self._base._density(y) * self._weights[sum(cut < y for cut in self._cuts)] / self.mass
+
+    def _location(self) -> tuple[Real, Real]:
+        return self._base._location()
+
+    def _quantile(self, p: Real, guess: Real | None) -> Real:
+        left, start = p * self.mass, mp.ninf
+        for weight, end in zip(self._weights, [*self._cuts, mp.inf], strict=True):
+            if left <= (cell := self._between(start, end)) or end == mp.inf:
+                return self._base._quantile(
+                    min(self._base._known_tail(start, False) + left / weight, 1), guess
+                )
+            left, start = left - cell, end
+        raise AssertionError
+
+    def _moment(self, r: Real) -> Real:
+        if r < 0:
+            raise ValueError("the reference route has no negative moments of a reweighted posterior")
+        return self._expect(self._base._moment(r), lambda y: mp.exp(r * y), lambda y: r * mp.exp(r * y))
+
+    def _mean(self) -> Real:
+        return self._expect(self._base._mean(), lambda y: y, lambda y: mp.one)
+
+    def _variance(self) -> Real:
+        if (whole := self._base._variance()) == mp.inf:
+            return whole
+        centre, own = self._base.mean(), mp.exp if self._is_ratio else mp.mpf
+        square = self._expect(
+            whole,
+            lambda y: (own(y) - centre) ** 2,
+            lambda y: 2 * (own(y) - centre) * own(y) ** self._is_ratio,
+        )
+        return square - (self.mean() - centre) ** 2
+
+    def _expect(self, whole: Real, g: Function, slope: Function) -> Real:
+        """The mean of g, from its mean under the base and, by parts, what it has below each cut."""
+        if mp.isinf(whole):
+            return whole
+        total = self._weights[-1] * whole
+        for cut, (before, after) in zip(self._cuts, pairwise(self._weights), strict=True):
+            cut = min(max(cut, -self._reach), self._reach)
+            total += (before - after) * (g(cut) * self._cdf.at(cut) - self._cdf.integral(slope, cut))
+        return total / self.mass
+
+
+class _Table:
+    """A CDF to a number of decimal places, on Chebyshev panels that are fitted when first needed."""
+
+    def __init__(self, base: Distribution, places: int) -> None:
+        self._base, self._places, self._panels = base, places, cache(self._fit)
+
+    def at(self, y: Real) -> Real:
+        return self._base._known_tail(y, False)
+
+    def integral(self, factor: Function, end: Real) -> Real:
+        """That of factor·CDF up to `end`."""
+        total = mp.zero
+        for panel in self._below(end):
+            # A factor may be an exponential, which needs short pieces of a wide panel.
+            high = min(panel.high, end)
+            edges = sorted({panel.low, high, *(max(high - 4 * 2**k, panel.low) for k in range(6))})
+            product, degree = partial(_product, factor, panel), 2 * degree_for(self._places)
+            total += mp.fsum(Panel(product, *ends, degree).integral for ends in pairwise(edges))
+        return total
+
+    def _below(self, end: Real) -> Iterator[Panel]:
+        (centre, scale), reach = self._base._location(), self._base._reach
+        for side in (1, -1):
+            for step in count():
+                near, far = (centre + side * 7 * scale * (2**k - 1) for k in (step, step + 1))
+                if abs(near) >= reach or (
+                    near >= end if side > 0 else self.at(near) < tolerance(self._places + 1)
+                ):
+                    break
+                low, high = sorted((near, min(max(far, -reach), reach)))
+                for ends in pairwise(
+                    [low, *[mp.zero] * (low < 0 < high and self._base._link != "logit"), high]
+                ):
+                    yield from (panel for panel in self._panels(*ends) if panel.low < end)
+
+    def _fit(self, low: Real, high: Real, depth: int = 0) -> list[Panel]:
+        panel = Panel(self.at, low, high, degree_for(self._places))
+        if panel.misfit <= tolerance(self._places) * 2**depth:  # its share of an integral is that much less
+            return [panel]
+        if depth > _MAX_HALVINGS:
+            raise ConvergenceError("the reference route could not tabulate a CDF")
+        return self._fit(low, (low + high) / 2, depth + 1) + self._fit((low + high) / 2, high, depth + 1)
+
+
+def _product(f: Function, g: Function, y: Real) -> Real:
+    return f(y) * g(y)
+
+
+_tabulated = lru_cache(16)(_Table)
