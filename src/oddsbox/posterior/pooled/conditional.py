@@ -6,7 +6,7 @@ from scipy.special import expit
 from ...numerics.arrays import Floats, Rows
 from ...numerics.batching import slices
 from ...numerics.interpolation import Interpolant
-from ..kernels import Binomial
+from ..normal import Likelihood, is_silent
 
 # Past this log odds ratio one table outweighs all others with its margins, so log L is a straight line.
 STRAIGHT = 100.0
@@ -21,9 +21,7 @@ class Studies:
     """
 
     def __init__(self, counts: Floats) -> None:
-        a, b, c, d = counts.T
-        telling = (a + b > 0) & (c + d > 0) & (a + c > 0) & (b + d > 0)
-        self.counts, self.copies = np.unique(counts[telling], axis=0, return_counts=True)
+        self.counts, self.copies = np.unique(counts[~is_silent(counts)], axis=0, return_counts=True)
         a, b, c, d = self.counts.T
         self.plateau = (b * c == 0).astype(float) - (a * d == 0)
         # In groups of very unequal size, half an event in each would misplace a zero cell's bend.
@@ -31,9 +29,10 @@ class Studies:
         padded = self.counts + np.where(self.counts > 0, 0, np.maximum(extra, extra[:, ::-1]) / 2)
         self.centre = np.log(padded) @ [1.0, -1, -1, 1]
         self.scale = np.sqrt((1 / padded).sum(axis=1))
+        self._first, self._second = Likelihood(a, b), Likelihood(c, d)
         # Each is tabulated with its copies, so that the error of their sum is within the tolerance.
         self._table = Interpolant(
-            lambda at, x: self.copies[at] * self.exact(at, x), self.centre, np.minimum(self.scale, 0.6)
+            lambda at, x: self.copies[at] * self.exact(at, x), self.centre, np.minimum(self.scale, 0.3)
         )
 
     def __len__(self) -> int:
@@ -70,8 +69,7 @@ class Studies:
         root = np.sqrt(linear * linear + 4 * ratio * (b + d) * (a + c)) + np.abs(linear)
         second = np.log(np.where(linear > 0, 2 * (a + c) / root, root / (2 * ratio * (b + d))))
         logits, events, others = np.array([second + x, second]), np.array([a, c]), np.array([b, d])
-        kernel = Binomial(events.ravel(), others.ravel(), np.log((events + 0.5) / (others + 0.5)).ravel())
-        both = kernel(np.arange(logits.size), logits.ravel()).reshape(2, -1).sum(axis=0)
+        both = self._first.log(studies, logits[0]) + self._second.log(studies, logits[1])
         return np.asarray(both - np.log(_chance_of_total(logits, events, others)))
 
 

@@ -68,8 +68,8 @@ class Evidence:
         keys = np.where(is_firm, np.round(priors.peak / (32 * sd)) * (32 * sd) + 1j * sd, 0)
         is_fixed = isinstance(priors.spreads, Fixed)
         finest = np.inf if is_fixed else priors.spreads.landmarks()[0].min(initial=np.inf)
-        for key in np.unique(keys).tolist():
-            unit = 4 ** np.floor(np.log(min(4 * width, 4 * key.imag or np.inf, finest)) / np.log(4))
+        for key in dict.fromkeys(keys.tolist()):
+            unit = 4 ** np.floor(np.log(min(width, key.imag or np.inf, finest)) / np.log(4) + 1)
             kind = (key.real, key.imag) if key else None, float(unit), priors.order, bool(priors.sd.all())
             own = where_true(keys == key)
             for rows in (own[part] for part in slices(len(own), 128 if is_fixed or not kind[-1] else 1024)):

@@ -1,7 +1,7 @@
 """A grid of μ and τ that many priors share. Each is a reweighting of it, so a batch is a matrix product."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -51,14 +51,11 @@ class Joint:
     left: Floats
     kernel: Floats
     right: Floats
+    along_taus: Floats
 
     @cached_property
     def along_means(self) -> Floats:
         return self.left * (self.right @ self.kernel.T)
-
-    @cached_property
-    def along_taus(self) -> Floats:
-        return self.right * (self.left @ self.kernel)
 
     def average(self, rows: Rows, values: Floats) -> Floats:
         """The means (…, row) of values (…, mean, tau)."""
@@ -70,7 +67,7 @@ class Mesh:
 
     def __init__(self, surface: Surface, means: Axis, taus: Axis) -> None:
         self.surface, self.means, self.taus = surface, means, taus
-        self._tabulated: tuple[object, tuple[Floats, Floats, Rows]] | None = None
+        self._tabulated: tuple[object, _Table] | None = None
 
     @classmethod
     def about(cls, surface: Surface, least_tau: float, firm: tuple[float, float] | None) -> "Mesh":
@@ -93,20 +90,18 @@ class Mesh:
             means, taus = at_means or self.means, at_taus or self.taus
             if len(means.nodes) * len(taus.nodes) > MAX_NODES:
                 break
-            values, errors, fits = self._table(means, taus)
-            values = values + weight(means, taus) if weight else values
-            joints, blame = list(_reweighted(values, means, taus, priors)), np.zeros(values.shape)
+            table = self._table(means, taus)
+            joints = list((table.times(weight(means, taus)) if weight else table).joints(priors))
+            # The tolerances give way to rounding, and for a mass that is too small to matter.
             slacks = [
-                np.exp(np.clip(least[joint.rows] - joint.log_mass, 0, 100))
-                + 1e-5 * np.abs(np.nan_to_num(joint.log_mass, neginf=0))
+                np.exp(np.fmin(np.fmax(least[joint.rows] - joint.log_mass, 0), 100))
+                + 1e-5 * np.fmin(np.abs(joint.log_mass), 1e100)
                 + 1e-6 * rounding[joint.rows]
                 for joint in joints
             ]
-            for joint, slack in zip(joints, slacks, strict=True):
-                blame += _blame(joint, errors, slack)
-            if blame.any():
-                shares = np.bincount(fits.ravel(), blame.ravel())
-                self.surface.improve(where_true(shares >= min(0.3 * TOLERANCE, shares.max())))
+            shares = sum(table.blame(joint, slack) for joint, slack in zip(joints, slacks, strict=True))
+            if np.any(shares):
+                self.surface.improve(where_true(shares >= np.minimum(0.3 * TOLERANCE, np.max(shares))))
                 continue
 
             for joint, slack in zip(joints, slacks, strict=True):
@@ -127,57 +122,85 @@ class Mesh:
             apart = np.abs(np.append(self.surface.studies.centre, priors.peak) - self.means.centre).max()
             self.taus = self.taus.covering(0, np.maximum(np.minimum(last, apart), typical).max())
 
-    def _table(self, means: Axis | Points, taus: Axis | Points) -> tuple[Floats, Floats, Rows]:
+    def _table(self, means: Axis | Points, taus: Axis | Points) -> "_Table":
         state = means, taus, self.surface.age
         if self._tabulated is None or self._tabulated[0] != state:
-            self._tabulated = state, self.surface(means.nodes, taus.nodes)
+            self._tabulated = state, _Table(means, taus, *self.surface(means.nodes, taus.nodes))
         return self._tabulated[1]
 
 
-def _reweighted(values: Floats, means: Axis | Points, taus: Axis | Points, priors: Priors) -> Iterator[Joint]:
-    rows = np.arange(len(priors.mean))
-    if isinstance(means, Points):
-        first = np.where(means.nodes == priors.mean[:, None], 0, -np.inf)
-    else:
-        score = (means.nodes - priors.mean[:, None]) / priors.sd[:, None]
-        first = means.log_weights + priors.order * means.nodes - score * score / 2
-        first -= np.log(np.sqrt(2 * np.pi) * priors.sd)[:, None]
-    second = priors.spreads.log_density(taus.nodes, priors.spread_order)
-    if isinstance(taus, Points):
-        left, top = _scaled(first + values.T[taus.own] + second[rows, taus.own, None])
-        total, right = left.sum(axis=1), np.isfinite(second).astype(float)
-        yield Joint(
-            rows, top + np.log(total), means, taus, left / total[:, None], np.ones(values.shape), right
-        )
-        return
+@dataclass
+class _Table:
+    """log M at the nodes (mean, tau), with its errors and the fits that gave it."""
 
-    # Where prior and data conflict, the factors' product underflows. The kernel then takes in that prior.
-    second, taken = second + taus.log_weights, np.zeros(len(taus.nodes))
-    while len(rows):
-        kernel, heights = _scaled(values + taken)
-        (left, one), (right, two) = _scaled(first[rows] + heights), _scaled(second[rows] - taken)
-        total = (left @ kernel * right).sum(axis=1)
-        if (held := ~(total < 1e-120)).any():
-            log_mass = (one + two + np.log(total))[held]
+    means: Axis | Points
+    taus: Axis | Points
+    values: Floats
+    errors: Floats
+    fits: Rows
+
+    def times(self, log_weight: Floats) -> "_Table":
+        return replace(self, values=self.values + log_weight)
+
+    def joints(self, priors: Priors) -> Iterator[Joint]:
+        means, taus, rows = self.means, self.taus, np.arange(len(priors.mean))
+        if isinstance(means, Points):
+            first = np.where(means.nodes == priors.mean[:, None], 0, -np.inf)
+        else:
+            first = np.square((means.nodes - priors.mean[:, None]) * (np.sqrt(0.5) / priors.sd[:, None]))
+            np.subtract(means.log_weights + priors.order * means.nodes, first, out=first)
+        constant = -np.log(np.where(priors.sd > 0, np.sqrt(2 * np.pi) * priors.sd, 1))
+        second = priors.spreads.log_density(taus.nodes, priors.spread_order)
+        if isinstance(taus, Points):
+            left, top = _scaled(first + self.values.T[taus.own])
+            total, right = left.sum(axis=1), np.isfinite(second).astype(float)
+            log_mass = constant + top + second[rows, taus.own] + np.log(total)
             yield Joint(
-                rows[held], log_mass, means, taus, left[held] / total[held, None], kernel, right[held]
+                rows, log_mass, means, taus, left / total[:, None], np.ones(self.values.shape), right, right
             )
-        rows = rows[~held]
-        taken = second[rows[:1]].sum(axis=0)
+            return
+
+        second, taken, (kernel, heights) = second + taus.log_weights, np.zeros(1), self._kernel
+        while True:
+            (left, one), (right, two) = _scaled(first + heights), _scaled(second - taken)
+            along_taus = left @ kernel * right
+            total = along_taus.sum(axis=1, keepdims=True)
+            log_mass, lost = constant + one + two + np.log(total[:, 0]), total[:, 0] < 1e-120
+            if not lost.all():
+                held = ~lost if lost.any() else slice(None)
+                yield Joint(
+                    rows[held],
+                    log_mass[held],
+                    means,
+                    taus,
+                    left[held],
+                    kernel,
+                    (right / total)[held],
+                    (along_taus / total)[held],
+                )
+            if not lost.any():
+                return
+            # Where a prior and the data conflict the product underflows, so the kernel takes in that prior.
+            rows, first, second, constant = rows[lost], first[lost], second[lost], constant[lost]
+            taken = second[0]
+            kernel, heights = _scaled(self.values + taken)
+
+    def blame(self, joint: Joint, slack: Floats) -> Floats:
+        """What each fit adds to the error in log M, in the rows where that is past the tolerance."""
+        weighted, right = joint.kernel * self.errors, joint.right / slack[:, None]
+        failed = (joint.left @ weighted * right).sum(axis=1) > TOLERANCE
+        if not failed.any():
+            return np.zeros(1)
+        shares = weighted * (joint.left[failed].T @ right[failed]) / failed.sum()
+        return np.asarray(np.bincount(self.fits.ravel(), shares.ravel()), dtype=float)
+
+    @cached_property
+    def _kernel(self) -> tuple[Floats, Floats]:
+        return _scaled(self.values.copy())
 
 
 def _scaled(logs: Floats) -> tuple[Floats, Floats]:
-    """The exponentials over each row's greatest, and the log of that. None is small enough to be slow."""
+    """The exponentials over each row's greatest, in place, and its log. Subnormals would be slow."""
     top = logs.max(axis=1)
-    return np.exp(np.maximum(logs - top[:, None], -340)), top
-
-
-def _blame(joint: Joint, errors: Floats, slack: Floats) -> Floats:
-    """What each node adds to the error in log M, for the rows in which that is past the tolerance."""
-    weighted = joint.kernel * errors
-    failed = (joint.left @ weighted * joint.right).sum(axis=1) > TOLERANCE * slack
-    if not failed.any():
-        return np.zeros(1)
-    return np.asarray(
-        weighted * (joint.left[failed].T @ (joint.right / slack[:, None])[failed]) / failed.sum()
-    )
+    logs -= top[:, None]
+    return np.exp(logs.clip(-340, 0, out=logs), out=logs), top

@@ -40,8 +40,8 @@ def _log_averages(studies: Studies, study: Rows, means: Floats, taus: Floats) ->
             logs[at] = _log_averages(studies, each[:, 0], mean, tau).reshape(points[0].shape)
         rows, sizes = rows[~long], sizes[~long]
         settled = np.zeros(len(rows), dtype=bool)
-        for at, size in by_size(2 * sizes):
-            nodes, log_weights = lattices.nodes(rows[at], size // 2)
+        for at, size in by_size(4 * sizes):
+            nodes, log_weights = lattices.nodes(rows[at], size // 4)
             log_weights += studies.log_likelihood(study[rows[at]], nodes)
             logs[rows[at]], settled[at] = _sums(nodes.T, log_weights.T, means[rows[at]], taus[rows[at]])
         if settled.all():
@@ -76,8 +76,8 @@ class _Lattices:
         self.way = np.where(plateau < 0, -1.0, 1.0)
         near, far = np.sort(self.way * (np.array([low.min(axis=0), high.max(axis=0)]) - self.origin), axis=0)
         # Steps that resolve the normal alone, and its product with an L that has poles π off the line.
-        wide = 0.66 * taus[:, 0]
-        fine = (np.minimum(0.66 * width.min(axis=0), wide) ** -2 + 8 * ((plateau == 0) | (near < 40))) ** -0.5
+        wide = 0.7 * taus[:, 0]
+        fine = (np.minimum(0.7 * width.min(axis=0), wide) ** -2 + 8 * ((plateau == 0) | (near < 40))) ** -0.5
         self.step, self.growth = fine, np.where((plateau != 0) & (wide > 4 * fine), wide - fine, 0)
         stretched = self.growth > 0
         longest = STRETCH * np.log(wide / fine) + far / np.where(stretched, self.growth, 1)
@@ -112,19 +112,20 @@ def _sums(nodes: Floats, log_weights: Floats, means: Floats, taus: Floats) -> tu
     middle = nodes[:, size // 2, None]
     offset, shift = nodes - middle, (means - middle)[:, :, None]
     top = log_weights.max(axis=1, keepdims=True)
-    powers = np.stack([log_weights - top, offset, -offset * offset / 2], axis=2)
+    powers = np.stack([log_weights - top, offset, -offset * offset / 2, np.ones_like(offset)], axis=2)
     precision = taus[:, None, :] ** -2
-    factors = np.stack(np.broadcast_arrays(1.0, shift * precision, precision), axis=1).reshape(rows, 3, -1)
+    factors = np.stack(np.broadcast_arrays(1.0, shift * precision, precision, 0.0), axis=1).reshape(
+        rows, 4, -1
+    )
+    # Every fourth node is near enough to the peak to scale it.
+    peak = (powers[:, ::4] @ factors).max(axis=1)
+    factors[:, 3] = -peak
     phase = 0.985 * np.pi * np.arange(size)
-    waves = np.array([np.ones(size), np.cos(phase), np.sin(phase)])
-
-    peak, sums = np.empty((rows, factors.shape[2])), np.empty((rows, 3, factors.shape[2]))
-    for part in slices(rows, max(60_000 // (size * factors.shape[2]), 1)):
+    waves, sums = np.array([np.ones(size), np.cos(phase), np.sin(phase)]), np.empty((rows, 3, peak.shape[1]))
+    for part in slices(rows, max(40_000 // (size * peak.shape[1]), 1)):
         terms = powers[part] @ factors[part]
-        peak[part] = terms.max(axis=1)
-        terms -= peak[part, None]
-        sums[part] = waves @ np.exp(np.maximum(terms, -100, out=terms), out=terms)
+        sums[part] = waves @ np.exp(terms.clip(-100, 600, out=terms), out=terms)
     logs = (peak + top + np.log(sums[:, 0])).reshape(rows, means.shape[1], -1) - shift * shift * precision / 2
     # What a lattice holds at its highest frequency is about the square root of what it aliases.
     ripple = np.hypot(sums[:, 1], sums[:, 2]) / sums[:, 0]
-    return logs - np.log(np.sqrt(2 * np.pi) * taus)[:, None], ripple.max(axis=1) < 3e-5
+    return logs - np.log(np.sqrt(2 * np.pi) * taus)[:, None], ripple.max(axis=1) < 1e-4

@@ -15,7 +15,7 @@ from .smoothing import log_likelihood
 
 # Nodes along μ and τ. With many studies most tiles hold nothing, and a sketch is enough to show it.
 FULL, SKETCH, MANY = (19, 15), (5, 5), 100
-STRIP_RATIO, REACH, MAX_TILES = 2.5, 9.0, 3000
+STRIP_RATIO, REACH, MAX_TILES = 2.5, 8.0, 3000
 
 
 class Tile(NamedTuple):
