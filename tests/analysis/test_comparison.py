@@ -77,9 +77,16 @@ def test_flat_margins_say_nothing_of_the_risks_before_data():
     assert frame.loc["before any data", "note"].startswith("not defined")
 
 
-@pytest.mark.parametrize("counts", [(0, 5, 3, 2), (4, 0, 1, 3), (1, 1, 1, 0), (3, 2000, 500, 10**7)])
+@pytest.mark.parametrize("counts", [(0, 5, 3, 2), (4, 0, 1, 3), (1, 1, 1, 0)])
 def test_the_conditional_estimate_at_the_edges(counts):
     known = stats.contingency.odds_ratio([counts[:2], counts[2:]])
     row = ob.analyze(ob.Table(*counts), ob.Beta(1, 1)).context().loc["conditional estimate, exact interval"]
     found = row[["estimate_lower", "interval_lower", "interval_upper"]].tolist()
     assert found == pytest.approx([known.statistic, *known.confidence_interval()], rel=1e-7)
+
+
+def test_the_exact_interval_keeps_its_digits_in_a_large_table():
+    # From mpmath at 40 digits. SciPy's is out by 2e-7.
+    assert context(3, 2000, 500, 10**7).loc[EXACT, "interval_lower"] == pytest.approx(
+        6.16067275345, rel=1e-10
+    )
