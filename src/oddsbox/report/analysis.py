@@ -19,14 +19,13 @@ from ..bounds.answer import Bounds
 from ..posterior.measures import Measure
 from ..priors.base import PriorSet
 from ..priors.family import Member
-from ..rounding import DIGITS
+from ..rounding import DIGITS, nearest, number
 from ..text import capital
 from . import methods
 from .blocks import Block, Grid, Picture, Sections, Text
 from .document import Document, figure_files
 from .journal import Journal
 from .methods import described
-from .numbers import nearest, number
 from .tipping import Tipping
 from .verdicts import conclusion
 

@@ -2,12 +2,12 @@
 
 import pandas as pd
 
+from .. import rounding
 from ..analysis.context import COLUMNS
 from ..analysis.criterion import Criterion
 from ..analysis.quantities import QUANTITIES
 from ..rounding import percent
 from ..text import capital
-from . import numbers
 from .blocks import Grid
 
 
@@ -18,8 +18,8 @@ def context_grid(frame: pd.DataFrame, criterion: Criterion, remark: str) -> Grid
         cells = [row["note"]]
         if ends := row[COLUMNS].dropna().tolist():
             # Only a set has a range of probabilities, and only its bounds are rounded outwards.
-            show = numbers.between if len(set(ends[4:])) > 1 or ends[0] != ends[1] else numbers.nearest
-            chances = numbers.chances(ends[4], ends[5], criterion.ends) if ends[4:] else ""
+            show = rounding.between if len(set(ends[4:])) > 1 or ends[0] != ends[1] else rounding.nearest
+            chances = rounding.chances(ends[4], ends[5], criterion.ends) if ends[4:] else ""
             cells = [show(ends[0], ends[1], marks=marks), show(ends[2], ends[3], marks=marks), chances]
             notes += [f"{capital(str(name))}: {row['note']}."] * bool(row["note"])
         rows.append([capital(str(name)), *cells])

@@ -12,8 +12,8 @@ from .. import __version__
 from ..analysis.criterion import GREATER, LESS, VERDICTS, Criterion
 from ..analysis.design.plan import EITHER, Design
 from ..analysis.design.protocol import Assumptions, Protocol
-from ..rounding import percent, rounded
-from . import methods, numbers
+from ..rounding import chances, percent, rounded, signs
+from . import methods
 from .blocks import Block, Grid, Picture, Sections, Text
 from .document import Document, figure_files
 
@@ -113,9 +113,7 @@ class DesignDocument(Document):
         if (prior := self.protocol.prior_probability) is None:
             return ""
         is_less = self.protocol.claim == LESS
-        return numbers.chances(
-            *((1 - prior.upper, 1 - prior.lower) if is_less else (prior.lower, prior.upper))
-        )
+        return chances(*((1 - prior.upper, 1 - prior.lower) if is_less else (prior.lower, prior.upper)))
 
     def details(self) -> Sections:
         from .. import plots
@@ -266,4 +264,4 @@ def _risk(risk: float) -> str:
 
 
 def _cut(criterion: Criterion) -> str:
-    return numbers.signs(f"{criterion.threshold:.12g}")
+    return signs(f"{criterion.threshold:.12g}")

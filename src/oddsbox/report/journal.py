@@ -10,11 +10,10 @@ from ..analysis.claims import Claim, Comparison
 from ..analysis.criterion import GREATER, Criterion
 from ..analysis.quantities import SIDES
 from ..posterior.measures import MEASURES, Measure
-from ..rounding import percent
+from ..rounding import between, chances, nearest, needed_to_treat, percent, signs
 from ..text import listed
 from .blocks import Grid, Text
 from .methods import PROVED, Ground, grounds
-from .numbers import between, chances, nearest, needed_to_treat, signs
 
 if TYPE_CHECKING:
     import pandas as pd

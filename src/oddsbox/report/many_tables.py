@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from .. import rounding
 from ..analysis import screening
 from ..analysis.criterion import DEPENDS, GREATER, LESS, Criterion
 from ..analysis.labels import label_columns, row_labels
@@ -23,7 +24,7 @@ from ..posterior.measures import Measure
 from ..priors.base import PriorSet
 from ..rounding import percent
 from ..text import capital
-from . import methods, numbers
+from . import methods
 from .blocks import Block, Grid, Picture, Sections, Text
 from .document import Document, figure_files
 
@@ -173,9 +174,9 @@ class BatchDocument(Document):
             return
         shown, labels = self.results.iloc[places], label_columns(self.results, self.layout)
         symbol, interval = self.criterion.measure.symbol, f"{percent(self.criterion.level)} interval"
-        ends = between = partial(numbers.between, digits=3, marks=[self.criterion.threshold])
+        ends = between = partial(rounding.between, digits=3, marks=[self.criterion.threshold])
         if self.priors.is_single:
-            ends = partial(numbers.nearest, **between.keywords)
+            ends = partial(rounding.nearest, **between.keywords)
         else:
             interval = f"robust {interval}"
         a, b, c, d = read_counts(shown, self.layout)[0].T
@@ -223,7 +224,7 @@ def conclusion(every: str, criterion: Criterion, tally: "pd.Series[int]") -> str
     greater, less = (f"{tally[name]:,}" if tally[name] else "none" for name in (GREATER, LESS))
     return (
         f"{every}, at the {percent(criterion.level)} level, the {criterion.measure.label} of group 1 "
-        f"against group 2 is greater than {numbers.signs(f'{criterion.threshold:.12g}')} in {greater} of "
+        f"against group 2 is greater than {rounding.signs(f'{criterion.threshold:.12g}')} in {greater} of "
         f"the {_tables(tally.sum() - tally[PROBLEM])} analysed, and less in {less}."
     ) + (f" In {tally[DEPENDS]:,} the verdict depends on the prior." if tally[DEPENDS] else "")
 

@@ -12,9 +12,8 @@ from ..analysis.quantities import QUANTITIES
 from ..bounds.answer import Bounds
 from ..posterior.measures import Measure
 from ..priors.base import PriorSet
-from ..rounding import percent
+from ..rounding import between, percent, signs
 from ..text import listed
-from .numbers import between, signs
 
 PROVED = ("single", "theorem", "proved")
 _STANDINGS = {

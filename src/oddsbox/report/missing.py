@@ -10,10 +10,9 @@ from ..analysis.incomplete import IncompleteAnalysis
 from ..analysis.quantities import QUANTITIES
 from ..data.incomplete import ANY_SHARE, Incomplete
 from ..errors import ConvergenceError
-from ..rounding import percent
+from ..rounding import between, chances, percent
 from .blocks import Block, Grid, Picture, Sections
 from .document import figure_files
-from .numbers import between, chances
 
 if TYPE_CHECKING:
     import pandas as pd

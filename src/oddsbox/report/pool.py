@@ -18,9 +18,9 @@ from ..posterior.links import LOGIT
 from ..posterior.measures import Measure
 from ..priors.family import Member
 from ..priors.heterogeneity import as_heterogeneity
-from ..rounding import percent
+from ..rounding import between, nearest, number, percent
 from ..text import listed
-from . import numbers, pool_words
+from . import pool_words
 from .analysis import AnalysisDocument
 from .blocks import Block, Grid, Sections, Text
 from .context import context_grid
@@ -89,8 +89,8 @@ class PoolDocument(AnalysisDocument):
     def remarks(self) -> Iterator[Block]:
         if self._beyond:
             new, tau = self._beyond.values()
-            show = numbers.nearest if new.standing == "single" else numbers.between
-            spread = f" The posterior median of τ is {numbers.between(tau.lower, tau.upper)}."
+            show = nearest if new.standing == "single" else between
+            spread = f" The posterior median of τ is {between(tau.lower, tau.upper)}."
             yield Text(
                 f"The {percent(self.criterion.level)} prediction interval for the true "
                 f"{self.result.measure.label} in a new study is "
@@ -182,11 +182,11 @@ class PoolDocument(AnalysisDocument):
         verdict, start, value = self._tip
         if verdict is None:
             return f"We found no fixed τ from 0 to {MOST_TAU:g} at which the verdict is “greater” or “less”."
-        low = numbers.number(start, 1, 3) if start else "0"
+        low = number(start, 1, 3) if start else "0"
         high = (
             f"{MOST_TAU:g}, the greatest tried"
             if math.isinf(value)
-            else f"{numbers.number(value, -1, 3)}, and is lost just above that"
+            else f"{number(value, -1, 3)}, and is lost just above that"
         )
         return f"With τ fixed, the verdict “{verdict}” holds from τ = {low} to {high}."
 

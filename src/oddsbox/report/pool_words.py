@@ -11,7 +11,8 @@ from ..data.counts import Kind
 from ..posterior.links import LOGIT
 from ..posterior.measures import Measure
 from ..priors.base import PriorSet
-from . import methods, numbers
+from ..rounding import between, chances, nearest
+from . import methods
 
 MOST_TYPED = 200
 
@@ -86,10 +87,10 @@ def notes(result: PoolAnalysis) -> list[str]:
 
 def cells(row: Any, criterion: Criterion, is_single: bool) -> list[str]:
     """A row's median, interval, probability and verdict."""
-    show, marks = numbers.nearest if is_single else numbers.between, [criterion.threshold]
+    show, marks = nearest if is_single else between, [criterion.threshold]
     return [
         *(show(row[f"{name}_lower"], row[f"{name}_upper"], marks=marks) for name in ("median", "interval")),
-        numbers.chances(row["p_greater_lower"], row["p_greater_upper"], criterion.ends),
+        chances(row["p_greater_lower"], row["p_greater_upper"], criterion.ends),
         row["verdict"],
     ]
 

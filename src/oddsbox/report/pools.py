@@ -14,9 +14,9 @@ from ..analysis.pooling.subsets import NAMES
 from ..analysis.quantities import QUANTITIES, SIDES
 from ..bounds.answer import Bounds
 from ..numerics.parallel import map_blocks
-from ..rounding import percent
+from ..rounding import between, nearest, percent
 from ..text import listed
-from . import methods, numbers, pool_words
+from . import methods, pool_words
 from .blocks import Block, Grid, Picture, Sections, Text
 from .document import Document, figure_files
 
@@ -87,7 +87,7 @@ class PoolsDocument(Document):
         for _, row in self.frame.iterrows():
             *cells, verdict = pool_words.cells(row, criterion, self._is_single)
             if not self.whole.is_common:
-                show = numbers.nearest if self._is_single else numbers.between
+                show = nearest if self._is_single else between
                 cells.append(show(row["prediction_lower"], row["prediction_upper"], marks=marks))
             rows.append([row["pool"], f"{row['tables']:,}", *cells, verdict])
         headings = [QUANTITIES[name].label(criterion) for name in NAMES] + ["new study"] * (

@@ -17,8 +17,7 @@ from ..files.folder import check_results_file
 from ..files.write import frames_to_workbook
 from ..numerics.arrays import Rows
 from ..priors.union import Priors, as_priors
-from ..rounding import percent
-from . import numbers
+from ..rounding import number, percent
 from .many_tables import BatchDocument
 
 _EXPECTED = "group 1's total times the share of events in both groups together"
@@ -45,8 +44,8 @@ class ScreenDocument(BatchDocument):
         if not self.context:
             return []
         # Rounded down, a tipping point is a strength that the conclusion is known to bear.
-        tips = ("" if pd.isna(x) else numbers.number(x, -1) for x in shown["tipping_point"])
-        expected = ("" if pd.isna(x) else numbers.number(x) for x in shown["expected_events"])
+        tips = ("" if pd.isna(x) else number(x, -1) for x in shown["tipping_point"])
+        expected = ("" if pd.isna(x) else number(x) for x in shown["expected_events"])
         return [("expected", *expected), ("tipping point", *tips)]
 
     def methods(self) -> list[str]:

@@ -10,8 +10,7 @@ from ..data.table import Table
 from ..priors.arms import Arms, GroupSet
 from ..priors.base import PriorSet
 from ..priors.beta import HistoryBeta
-from ..rounding import rounded
-from .numbers import number
+from ..rounding import number, rounded
 
 
 @dataclass(frozen=True)

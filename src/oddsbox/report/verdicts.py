@@ -2,8 +2,7 @@
 
 from ..analysis.criterion import DEPENDS, GREATER, INCONCLUSIVE, Criterion
 from ..bounds.answer import Bounds
-from ..rounding import percent
-from .numbers import chances, signs
+from ..rounding import chances, percent, signs
 
 
 def conclusion(

@@ -7,11 +7,11 @@ import pandas as pd
 
 from ..analysis.criterion import GREATER, LESS, Criterion
 from ..analysis.design.protocol import Protocol
-from ..report import design, methods, numbers
+from ..report import design, methods
 from ..report.blocks import Block, Grid, Sections, Text
 from ..report.design import DesignDocument, share
 from ..report.document import figure_files
-from ..rounding import percent
+from ..rounding import percent, signs
 from .base import Study
 
 
@@ -92,7 +92,7 @@ class DesignStudy(Study):
 
 
 def _asked(criterion: Criterion) -> str:
-    return f"The {criterion.measure.label} against {numbers.signs(f'{criterion.threshold:.12g}')}"
+    return f"The {criterion.measure.label} against {signs(f'{criterion.threshold:.12g}')}"
 
 
 def _cells(document: DesignDocument) -> dict[str, str]:

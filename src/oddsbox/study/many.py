@@ -11,7 +11,7 @@ from ..analysis.screening import verdict_tally
 from ..report import methods
 from ..report.blocks import Block, Grid, Sections, Text
 from ..report.many_tables import LIMITS, BatchDocument, conclusion
-from ..report.numbers import signs
+from ..rounding import signs
 from ..text import capital
 from .base import Study
 

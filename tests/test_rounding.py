@@ -2,8 +2,7 @@ import math
 
 import pytest
 
-from oddsbox.report.numbers import between, chances, nearest, needed_to_treat
-from oddsbox.rounding import rounded
+from oddsbox.rounding import between, chances, nearest, needed_to_treat, rounded
 
 
 @pytest.mark.parametrize(("value", "shown"), [(1.096, ["1.09", "1.10", "1.10"]), (-0.5, ["-0.5"] * 3)])
