@@ -13,6 +13,7 @@ SETS = {
     "": ob.Dirichlet(2),
     "--s 1:4 --t 0:0.5,0.1,0.1:1,0:1": ob.Dirichlet((1, 4), [(0, 0.5), 0.1, (0.1, 1), (0, 1)]),
     "--prior Kumaraswamy --alpha .5:2 --beta 1e0": ob.Kumaraswamy((0.5, 2), 1),
+    "--prior dirichlet --prior 'beta alpha=1 beta=1'": ob.AnyOf([ob.Dirichlet(2), UNIFORM]),
     "--prior beta --alpha 3 --beta 1:2": ob.Beta(3, (1, 2)),
     "--prior beta --mean 0:1 --strength 2": ob.Beta.from_mean((0, 1), 2),
     "--prior history --history 45/300 --weight 0:1 --history-group first": ob.Arms(HISTORY, UNIFORM),

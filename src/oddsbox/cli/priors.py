@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Annotated
 
-from .options import Text, flag, in_option_terms, options_under
+from .options import flag, in_option_terms, options_under
 from .terminal import show
 
 if TYPE_CHECKING:
@@ -13,12 +13,12 @@ if TYPE_CHECKING:
 
 _HELP = """A family and its keys, as in [bold]"beta alpha=0.5:2 beta=1"[/]. A key may also be an option of
 its own: [bold]--prior beta --alpha 0.5:2 --beta 1[/]. A set within a set stands in parentheses.
-[bold]oddsbox priors[/] lists the families.""".replace("\n", " ")
+Given more than once, it is the union. [bold]oddsbox priors[/] lists the families.""".replace("\n", " ")
 
 
 @dataclass(frozen=True)
 class PriorOptions:
-    prior: Annotated[Text, options_under("Prior set")("SET", _HELP, "--prior")] = None
+    prior: Annotated[list[str] | None, options_under("Prior set")("SET", _HELP, "--prior")] = None
     keys: dict[str, str] = field(default_factory=dict)  # those typed as options of their own
 
     def chosen(self, default: str = "dirichlet") -> "PriorSet":
@@ -26,10 +26,12 @@ class PriorOptions:
         from ..priors.grammar import from_spec
         from ..priors.union import as_priors
 
-        kind = self.prior or (default.split()[0] if self.keys else default)
+        sets = [{"kind": text} for text in self.prior or [default.split()[0] if self.keys else default]]
+        spec = sets[0] if len(sets) == 1 else {"kind": "any-of", "sets": sets}
         with in_option_terms(self.keys):
-            spec = {"kind": kind} | self.keys
-            return as_priors(from_spec(spec, lambda key: "--prior" if key == "kind" else flag(key)))
+            return as_priors(
+                from_spec({**spec, **self.keys}, lambda key: "--prior" if key == "kind" else flag(key))
+            )
 
 
 def priors() -> None:

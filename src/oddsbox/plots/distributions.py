@@ -102,10 +102,12 @@ def _prior(result: Analysis, member: Member, posterior: Curve) -> Curve | None:
         return None
 
 
-def _likelihood(result: Analysis, member: Member) -> _Likelihood:
+def _likelihood(result: Analysis, member: Member) -> _Likelihood | None:
     if table := member.table or (result.table if isinstance(result, TableAnalysis) else None):
         jeffreys = TableAnalysis(Beta(0.5, 0.5), result.measure, table)
         return _Likelihood(Curve(jeffreys, jeffreys.families[""].centred(), 0), table)
+    if result.measure.symbol not in ("OR", "log OR"):  # a flat prior on the log OR is flat on nothing else
+        return None
     return _Likelihood(Curve.of(result, member, 0, replace(result, priors=Normal(0, 1e4))), None)
 
 
@@ -120,7 +122,7 @@ def _paint(ax: Axes, drawn: list[Layer[list[_End]]]) -> None:
     peaks, prior_peaks = _likelihoods(ax, window, likelihoods), []
     for layer in drawn:
         for end, look in zip(layer.content, style.pair(layer.color), strict=False):
-            line, peak = _density(ax, window, end.posterior, look, is_shaded=not likelihoods)
+            line, peak = _density(ax, window, end.posterior, look, is_shaded=not (likelihoods or priors))
             lead, point = f"{layer.label}: " * bool(layer.label), partial(names.at_point, window.measure)
             entries.append((line, lead + end.words + point(end.posterior.quantiles)))
             peaks.append(peak)
@@ -142,7 +144,7 @@ def _paint(ax: Axes, drawn: list[Layer[list[_End]]]) -> None:
     ax.set_ylim(0, 1.05 * top or 1)
     ax.yaxis.set_tick_params(left=bool(top), labelleft=bool(top))
     symbol = "log " * window.measure.is_ratio + window.measure.symbol
-    ax.set_ylabel(f"{'Density' if likelihoods else 'Posterior density'} of the {symbol}")
+    ax.set_ylabel(f"{'Density' if likelihoods or priors else 'Posterior density'} of {symbol}")
     style.title(ax, layers.common_title(drawn))
     style.legend(ax, [*entries, *marks])
 

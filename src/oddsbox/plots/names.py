@@ -21,8 +21,8 @@ def told(result: Analysis, member: Member) -> str:
     words = [member.part] if is_named else []
     if not (is_named and result.priors.families()[member.part].is_single):
         words.append(member.prior.told(result.groups))
-    if member.heterogeneity is not None:
-        words.append(f"τ {member.heterogeneity}")
+    if (tau := member.heterogeneity) is not None:
+        words.append(f"τ = {tau:.3g}" if isinstance(tau, float) else f"{tau} for τ")
     if member.table is not None:
         words.append("completed to " + " and ".join(member.table.group_labels()))
     return "; ".join(words)
@@ -36,7 +36,7 @@ def hyperparameter(result: Analysis, part: str, name: str) -> tuple[str, str]:
 
 
 def quantity(name: str, criterion: Criterion) -> str:
-    of = f"end of the {percent(criterion.level)} interval of the {criterion.measure.symbol}"
+    of = f"end of the {percent(criterion.level)} interval for {criterion.measure.symbol}"
     ends = {"interval_lower": f"lower {of}", "interval_upper": f"upper {of}"}
     return ends.get(name) or QUANTITIES[name].label(criterion)
 
