@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 import oddsbox as ob
+from oddsbox.analysis.criterion import Criterion
 from oddsbox.data.columns import find_columns
 from oddsbox.report import write_batch
 from oddsbox.report.many_tables import BatchDocument
@@ -43,3 +44,17 @@ def test_a_batchs_methods_are_those_of_one_table(measure, threshold):
     grounds = BatchDocument(None, None, result.priors, criterion).grounds()
     found = [result.bound(name, criterion) for name in ("mean", "median", "interval", "p_greater")]
     assert [each.standing == "theorem" for each in grounds] == [each.method == "theorem" for each in found]
+
+
+@pytest.mark.parametrize(
+    ("priors", "measure", "words"),
+    [
+        (ob.Dirichlet(2), "or", "Every bound and verdict is proved by theorem"),
+        (ob.Dirichlet(2), "rd", "Every verdict is proved. The medians and intervals were searched"),
+    ],
+)
+def test_a_batch_says_what_is_proved(priors, measure, words):
+    frame = pd.DataFrame([[3, 2, 1, 3]], columns=list("abcd"))
+    criterion = Criterion.of(measure, threshold=0.1)
+    results = ob.analyze_many(frame, priors, measure, threshold=0.1)
+    assert words in BatchDocument(results, find_columns(frame), priors, criterion).text()

@@ -81,7 +81,7 @@ def test_a_set_that_cannot_answer_does_not_stop_the_others(run, tmp_path):
     plan += '[priors.n]\nkind = "NearIgnorance"\ntilt = 1\n'
     study = run(plan + PRIORS)
     assert study.frame["problem"].notna().tolist() == [True, False]
-    assert "n/a: under “n”: " in study.write(tmp_path)[-1].read_text(encoding="utf-8")
+    assert "(n/a) Under “n”: " in study.write(tmp_path)[-1].read_text(encoding="utf-8")
     with pytest.raises(ValueError, match="nothing could be answered"):
         run(plan)
 

@@ -13,7 +13,7 @@ from ..posterior.measures import MEASURES, Measure
 from ..rounding import between, chances, nearest, needed_to_treat, percent, signs
 from ..text import listed
 from .blocks import Grid, Text
-from .methods import PROVED, Ground, grounds
+from .methods import PROVED, Ground, grounds, under
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -209,13 +209,10 @@ class Journal:
             if any(min(ends) < 0 for ends in differences):
                 yield f"A negative NNT is that for one {other} event."
                 yield "A range that spans no effect runs through ∞."
-        lacking: dict[str, list[str]] = {}
-        for name, priors in self.comparison.parts.items():
-            for problem in dict.fromkeys(
-                self.comparison.problems.get((priors, each)) for each in self.measures
-            ):
-                lacking.setdefault(problem or "", []).append(f"“{name}”")
-        yield from (f"{_MISSING}: under {listed(names)}: {why}" for why, names in lacking.items() if why)
+        problems = self.comparison.problems
+        parts = self.comparison.parts.items()
+        said = ((name, problems.get((priors, each), "")) for name, priors in parts for each in self.measures)
+        yield from (f"({_MISSING}) {text}" for text in under(said, len(parts)))
 
 
 def _keys(measure: Measure) -> list[str]:

@@ -31,7 +31,8 @@ from .document import Document, figure_files
 # Up to the first number of tables are all listed. Of more, only the second number of the strongest are.
 ON_A_TERMINAL, ON_A_PAGE = (200, 20), (50, 25)
 _PROBLEMS, _LABEL_WIDTH = 10, 36
-_SEARCHED = "searched", "a deterministic search found them, with no proof"
+_SEARCHED = "a deterministic search found them, with no proof"
+_TO_THE_VERDICT = "a search found them, and branch and bound proved every verdict"
 _EVENTLESS = {"first": "group 1", "second": "group 2", "both": "both groups"}
 _RARE_EVENTS = (
     "Where group 1 had no events, any hint of an excess comes from the prior. For rare events, scale the set "
@@ -91,7 +92,7 @@ class BatchDocument(Document):
         width = len(headings) if self.results["without_events"].notna().any() else 2
         rows = [[name, *map("{:,}".format, counts)][:width] for name, *counts in self.tally.itertuples()]
         caption = "The tables by verdict" + ", and how many of them had a group with no events" * (width > 2)
-        yield Grid(f"{caption}.", headings[:width], rows, range(1, width))
+        yield Grid(f"{caption}.", headings[:width], rows, range(1, width), self.proof())
         if self.tally.loc[[GREATER, DEPENDS]].drop(columns=["rows", "without_events_second"]).any(axis=None):
             yield Text(_RARE_EVENTS, "note")
         yield from (Text(remark, "note") for remark in self.priors.remarks(self.criterion.measure))
@@ -128,11 +129,22 @@ class BatchDocument(Document):
         envelope = Envelope(self.priors.families(), np.ones((1, 4)))
         for name in IN_BATCHES:
             question, given = QUANTITIES[name].ask(self.criterion)
-            problems = Problems.of(question, 1, given)
-            standing, reason = (
-                _SEARCHED if envelope.needs_search(problems) else ("theorem", envelope.theorems(problems))
-            )
-            yield methods.Ground(QUANTITIES[name].words, standing, reason, under=under)
+            words, problems = QUANTITIES[name].words, Problems.of(question, 1, given)
+            if not envelope.needs_search(problems):
+                yield methods.Ground(words, "theorem", envelope.theorems(problems), under=under)
+            elif name == "p_greater" and envelope.can_prove(problems):
+                yield methods.Ground(words, "bracketed", _TO_THE_VERDICT, under=under)
+            else:
+                yield methods.Ground(words, "searched", _SEARCHED, under=under)
+
+    def proof(self) -> str:
+        """The same in a sentence."""
+        *others, tail = (each.standing for each in self.grounds())
+        if tail == "searched":
+            return "The bounds and verdicts were searched, not proved."
+        if set(others) == {tail} == {"theorem"}:
+            return "" if self.priors.is_single else "Every bound and verdict is proved by theorem."
+        return "Every verdict is proved. The medians and intervals were searched, not proved."
 
     def methods(self) -> list[str]:
         design = self.design([self.criterion.measure], self.priors.likelihood())

@@ -90,6 +90,15 @@ def described(priors: Mapping[str, PriorSet]) -> dict[str, str]:
     return {f"“{name}”": each.describe() for name, each in parts.items()}
 
 
+def under(said: Iterable[tuple[str, str]], sets: int) -> Iterator[str]:
+    """Each text of these (name, text) once, with the sets that it is said of, unless that is all of them."""
+    names: dict[str, dict[str, None]] = {}
+    for name, text in said:
+        names.setdefault(text, {})[f"“{name}”"] = None
+    for text in filter(None, names):
+        yield text if len(names[text]) == sets else f"Under {listed(list(names[text]))}: {text}"
+
+
 def named(measures: Iterable[Measure]) -> str:
     return listed([each.label for each in measures])
 

@@ -46,6 +46,8 @@ class BatchStudy(Study):
             rows = [[name, *each.counted().values()] for name, each in batches.items()]
             note = "In brackets, the tables in which a group had no events."
             note *= any(each.results["without_events"].notna().any() for each in batches.values())
+            proofs = methods.under(((name, each.proof()) for name, each in batches.items()), len(batches))
+            note = " ".join([*proofs, note]).strip()
             caption = f"{_heading(criterion)}: the tables by verdict."
             yield Grid(caption, ["priors", *tally.index], rows, range(1, 1 + len(tally)), note)
 
