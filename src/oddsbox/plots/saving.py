@@ -38,9 +38,6 @@ class Drawing:
         with matplotlib.rc_context(_SETTINGS):
             figure = Figure(figsize=(6.4, 4.4), gid=style.OURS)
             self.draw(ax := figure.add_subplot())
-            # A ligature, which matplotlib sets from 3.11 on, costs a PDF a second copy of the font.
-            for text in figure.findobj(lambda artist: hasattr(artist, "set_fontfeatures")):
-                text.set(fontfeatures=["-liga"])
             style.fit(ax)
         return figure
 
