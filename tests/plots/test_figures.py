@@ -12,10 +12,14 @@ from scipy.special import digamma
 
 import oddsbox as ob
 from oddsbox import plots
-from oddsbox.plots.style import detached
+from oddsbox.plots.style import OURS
 
 MAMMOGRAPHY, ECMO = ob.Table(54, 68, 14, 51), ob.Table(9, 0, 6, 4)
 SHAPES = ob.Beta((0.5, 2), (0.5, 2))
+
+
+def detached():
+    return Figure(layout="constrained", gid=OURS).add_subplot()
 
 
 def forest(result, ax):

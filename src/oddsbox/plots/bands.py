@@ -12,6 +12,7 @@ from .. import arguments
 from ..analysis.result import Analysis
 from ..bounds.pbox import PBox
 from ..numerics.arrays import Floats
+from ..text import capital
 from . import curves, layers, names, style
 from .curves import IN_VIEW, SCORES, Curve
 from .layers import Layer
@@ -128,7 +129,7 @@ def _band(ax: Axes, window: Window, layer: Layer[_Band], is_brief: bool) -> styl
     )
     if not is_brief:
         entries += [(line, f"{len(lines)} priors inside the set") for line in lines[:1]]
-        entries.append((dots, style.capital(names.interval(result, layer.criterion))))
+        entries.append((dots, capital(names.interval(result, layer.criterion))))
     return [*earlier, *entries]
 
 

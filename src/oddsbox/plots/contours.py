@@ -14,6 +14,8 @@ from ..analysis.criterion import GREATER, LESS, VERDICTS, Criterion
 from ..analysis.result import Analysis
 from ..analysis.sensitivity import answers, free_hyperparameters, is_effect, sensitivity
 from ..numerics.arrays import Floats
+from ..rounding import signs
+from ..text import capital
 from . import layers, names, style
 from .layers import Layer
 from .scales import linked, plain_ticks, tick
@@ -151,7 +153,7 @@ def _fill(ax: Axes, layer: Layer[_Slice]) -> style.Entries:
     low, high = float(shown.min()), float(shown.max())
     if high - low <= 1e-7 * max(abs(low), abs(high)) + 1e-10:
         ax.contourf(x, y, shown * 0, [-1, 1], colors=[pale])
-        return [(Patch(color=pale), f"{style.capital(label)} is {names.signs(f'{low:.4g}')}"), *blank]
+        return [(Patch(color=pale), f"{capital(label)} is {signs(f'{low:.4g}')}"), *blank]
     if is_ratio and high > 20 * low > 0:
         powers = np.log10([low, high])
         levels = 10.0 ** np.asarray(MaxNLocator(8, steps=[1, 2, 5, 10]).tick_values(*powers)).clip(-300, 300)
@@ -168,7 +170,7 @@ def _fill(ax: Axes, layer: Layer[_Slice]) -> style.Entries:
     bar.pcolormesh(np.arange(shades.N)[:, None], cmap=shades)
     bar.set_yticks(range(len(levels)), list(map(tick, levels)), fontsize=9)
     bar.yaxis.set(ticks_position="right", label_position="right")
-    bar.set_ylabel(style.literal(style.capital(label), 30))
+    bar.set_ylabel(style.literal(capital(label), 30))
     return blank
 
 

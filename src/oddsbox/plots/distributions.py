@@ -104,8 +104,8 @@ def _prior(result: Analysis, member: Member, posterior: Curve) -> Curve | None:
 
 def _likelihood(result: Analysis, member: Member) -> _Likelihood | None:
     if table := member.table or (result.table if isinstance(result, TableAnalysis) else None):
-        jeffreys = TableAnalysis(Beta(0.5, 0.5), result.measure, table)
-        return _Likelihood(Curve(jeffreys, jeffreys.families[""].centred(), 0), table)
+        uniform = TableAnalysis(Beta(1, 1), result.measure, table)
+        return _Likelihood(Curve(uniform, uniform.families[""].centred(), 0), table)
     if result.measure.symbol not in ("OR", "log OR"):  # a flat prior on the log OR is flat on nothing else
         return None
     return _Likelihood(Curve.of(result, member, 0, replace(result, priors=Normal(0, 1e4))), None)
@@ -138,7 +138,7 @@ def _paint(ax: Axes, drawn: list[Layer[list[_End]]]) -> None:
     if len(drawn) > 1:
         entries = _brief_legend(drawn, bool(priors))
     if likelihoods:
-        entries.append((Patch(facecolor=style.tint(style.GREY, 0.25)), "Likelihood, scaled to an area of 1"))
+        entries.append((Patch(facecolor=style.tint(style.GREY, 0.25)), "Likelihood (scaled)"))
     # A prior may have a pole, which must not flatten the rest.
     top = max(*peaks, min(max(prior_peaks, default=0), 2 * max(peaks)))
     ax.set_ylim(0, 1.05 * top or 1)
@@ -165,7 +165,7 @@ def _brief_legend(drawn: list[Layer[list[_End]]], has_priors: bool) -> style.Ent
 def _density(
     ax: Axes, window: Window, curve: Curve, look: dict[str, Any], is_shaded: bool = False
 ) -> tuple[Artist, float]:
-    """Draw a density, and give its peak. A point gets a marker, and an arrow if it is off the axis."""
+    """Draw a density, and give its peak, spikes apart. A point gets a marker, or off the axis an arrow."""
     low, high = np.clip(curve.quantiles[[0, -1]], window.low, window.high)
     if low == high:
         marker = "^" if window.low < low < window.high else "<" if low == window.low else ">"
@@ -175,7 +175,7 @@ def _density(
     x, height = curve.density(window.low, window.high)
     if is_shaded:
         ax.fill_between(window.beyond(x), height, color=look["color"], alpha=0.12, linewidth=0)
-    return ax.plot(window.beyond(x), height, **look)[0], height.max()
+    return ax.plot(window.beyond(x), height, **look)[0], np.minimum(height[1:], height[:-1]).max()
 
 
 def _likelihoods(ax: Axes, window: Window, likelihoods: list[_Likelihood]) -> list[float]:

@@ -18,6 +18,7 @@ from ..numerics.arrays import Floats
 from ..priors.base import PriorSet
 from ..priors.dirichlet import Dirichlet
 from ..rounding import percent
+from ..text import capital
 from . import curves, layers, names, pools, style
 from .layers import Layer
 from .rows import HEADS, Row, check_size, draw_rows, rows_of
@@ -142,7 +143,7 @@ def _paint(ax: Axes, drawn: list[Layer[_Growth]]) -> None:
             entries.append((outer, lead + tipped))
         else:
             entries.append((outer, f"{lead}Robust {percent(layer.criterion.level)} interval{unbounded}"))
-            entries += [(inner, "Range of the median"), (dot, style.capital(tipped))]
+            entries += [(inner, "Range of the median"), (dot, capital(tipped))]
     sizes = np.concatenate([layer.content.sizes for layer in drawn])
     ax.set_xlim(sizes.min() if drawn[0].content.tip.within[0] else 0, sizes.max())
     plain_ticks(ax.xaxis, is_log=False)

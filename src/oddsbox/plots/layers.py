@@ -6,6 +6,7 @@ legend of one depend on the others.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import cycle
 from typing import Any, Generic, TypeVar
 
 import matplotlib
@@ -86,7 +87,7 @@ def _told_apart(layers: list[Layer[Content]]) -> list[Layer[Content]]:
     if len(layers) == 1:
         return layers
     taken = [each.color for each in layers if isinstance(each.color, str)]
-    colors = iter([each for each in style.PALETTE * len(layers) if each not in taken] or style.PALETTE * 99)
+    colors = cycle([each for each in style.PALETTE if each not in taken] or style.PALETTE)
     same_data, same_priors = len({tuple(x.data) for x in layers}) == 1, len({x.priors for x in layers}) == 1
     told = []
     for number, layer in enumerate(layers, 1):

@@ -8,7 +8,7 @@ from ..analysis.result import Analysis
 from ..numerics.arrays import Floats
 from ..posterior.measures import Measure
 from ..priors.family import Member
-from ..rounding import percent, rounded, span
+from ..rounding import between, nearest, percent, signs
 
 
 def of_layer(result: Analysis) -> dict[str, Any]:
@@ -37,16 +37,16 @@ def hyperparameter(result: Analysis, part: str, name: str) -> tuple[str, str]:
 
 def quantity(name: str, criterion: Criterion) -> str:
     of = f"end of the {percent(criterion.level)} interval for {criterion.measure.symbol}"
-    ends = {"interval_lower": f"lower {of}", "interval_upper": f"upper {of}"}
-    return ends.get(name) or QUANTITIES[name].label(criterion)
+    named = {"interval_lower": f"lower {of}", "interval_upper": f"upper {of}"}
+    return named.get(name) or QUANTITIES[name].label(criterion)
 
 
 def interval(result: Analysis, criterion: Criterion) -> str:
     """Such as "robust 95% interval 1.32 to 6.27"."""
-    ends = result.interval(criterion.level)
-    is_single = ends.standing == "single"
+    found = result.interval(criterion.level)
+    is_single = found.standing == "single"
     kind = f"{'' if is_single else 'robust '}{percent(criterion.level)} interval"
-    return f"{kind} {between(ends.lower, ends.upper, is_single)}"
+    return f"{kind} {ends(found.lower, found.upper, criterion, is_single)}"
 
 
 def at_point(measure: Measure, quantiles: Floats) -> str:
@@ -56,12 +56,6 @@ def at_point(measure: Measure, quantiles: Floats) -> str:
     return f"; all probability at {signs(f'{measure.from_link(quantiles[:1])[0] + 0:.3g}')}"
 
 
-def between(low: float, high: float, is_single: bool) -> str:
-    """Two ends: rounded outwards over a set, and to the nearest for one prior."""
-    nearest = " to ".join(dict.fromkeys(rounded(end, 0, 3) for end in (low, high)))
-    return signs(nearest if is_single else span(low, high, 3))
-
-
-def signs(numbers: str) -> str:
-    """Numbers with the signs of print."""
-    return numbers.replace("inf", "∞").replace("-", "−")
+def ends(low: float, high: float, criterion: Criterion, is_single: bool) -> str:
+    """As the tables print them: rounded outwards over a set, and never across the threshold."""
+    return (nearest if is_single else between)(low, high, 3, [criterion.threshold])

@@ -14,6 +14,7 @@ from ..posterior.normal import is_silent
 from ..priors.heterogeneity import Heterogeneity, LogNormal, Scaled, Tau
 from ..priors.normal import Normal
 from ..priors.ranges import Range, ends_of
+from ..text import capital
 from . import style
 from .contours import contour, deciding
 from .rows import MOST_ROWS, Row, draw_rows
@@ -57,7 +58,7 @@ def forest(
                     label, tuple(interval), tuple(median), cells, note=note, is_single=result.priors.is_single
                 )
             )
-    heads = review.counted(1).split()[1].capitalize(), *map(style.capital, groups or review.groups)
+    heads = review.counted(1).split()[1].capitalize(), *map(capital, groups or review.groups)
     label = "Pooled, common effect" if result.is_common else "Pooled, random effects"
     return draw_rows(
         rows + pooled_rows(result, criterion, label), ax, criterion, heads, data=result.headline, **layer

@@ -18,6 +18,7 @@ from ..data.columns import Layout
 from ..data.counts import read_counts
 from ..numerics.arrays import Floats
 from ..rounding import percent
+from ..text import capital
 from . import columns, layers, names, style
 from .layers import Layer
 from .scales import Window, linked
@@ -109,8 +110,8 @@ def _paint(ax: Axes, drawn: list[Layer[tuple[list[Row], tuple[str, ...]]]]) -> N
         for head, place in zip(groups, (0, 2), strict=True)
         if any(line.row.counts for line in lines)
     ]
-    medians, intervals = zip(*(_numbers(line.row) for line in lines), strict=True)
-    numbers = [("Median", medians), (style.literal(style.capital(f"{interval}interval"), 12), intervals)]
+    medians, intervals = zip(*(_numbers(line.row, line.layer.criterion) for line in lines), strict=True)
+    numbers = [("Median", medians), (style.literal(capital(f"{interval}interval"), 12), intervals)]
     inks = [line.layer.ink if len(drawn) > 1 else style.INK for line in lines]
     start, top = columns.write(ax, (label, labels), counts, numbers, list(zip(heights, inks, strict=True)))
     ax.set_ylim(depth + 0.15, -0.15)
@@ -165,9 +166,7 @@ def _marks(ax: Axes, window: Window, lines: list[_Line], interval: str) -> style
         ax.scatter(
             inside.ravel(), np.tile(ys, 2), 25, inks * 2, marker="s" if is_single else "|", linewidths=1
         )
-        entries[style.capital("robust " * (not is_single) + interval)] = Line2D(
-            [], [], color=ink, linewidth=1
-        )
+        entries[capital("robust " * (not is_single) + interval)] = Line2D([], [], color=ink, linewidth=1)
         entries["Median" if is_single else "Range of the median"] = (
             style.key("s", ink)
             if is_single
@@ -195,7 +194,9 @@ def _fraction(counts: Sequence[float] | None, place: int) -> str:
     return f"{counts[place]:.15g}/{counts[place] + counts[place + 1]:.15g}" if counts else ""
 
 
-def _numbers(row: Row) -> tuple[str, str]:
+def _numbers(row: Row, criterion: Criterion) -> tuple[str, str]:
     if math.isnan(row.interval[0]):
         return "", style.literal(row.note, 30, 1)
-    return names.between(*row.median, row.is_single), names.between(*row.interval, row.is_single)
+    return names.ends(*row.median, criterion, row.is_single), names.ends(
+        *row.interval, criterion, row.is_single
+    )

@@ -13,8 +13,9 @@ from numpy.typing import ArrayLike
 
 from ..numerics.arrays import Floats
 from ..posterior.measures import Measure
+from ..text import capital
 from .layers import Layer
-from .style import GREY, INK, Entries, capital, key
+from .style import GREY, INK, Entries, key
 
 _WIDEST_LOG = 60.0
 _DECADES = ((1, 1.5, 2, 3, 5, 7), (1, 2, 3, 5), (1, 2, 5), (1, 3))  # ticks in a decade, as room allows

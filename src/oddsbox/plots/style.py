@@ -16,7 +16,7 @@ from ..text import printable
 Entries = list[tuple[Artist, str]]  # of a legend
 
 # Blue and orange differ in lightness too, and no meaning rests on colour alone.
-BLUE, ORANGE, PALE, GREY, INK = "#0b4f8a", "#d0700a", "#d3e3f1", "#707070", "#1a1a1a"
+BLUE, ORANGE, GREY, INK = "#0b4f8a", "#d0700a", "#707070", "#1a1a1a"
 PALETTE = (BLUE, ORANGE, "#00876c", "#a8326e", "#56a5d8", "#7a5c00", "#6a4fb3", GREY)
 LOW: dict[str, Any] = {"color": BLUE, "linestyle": "-", "linewidth": 1.7}
 HIGH: dict[str, Any] = {"color": ORANGE, "linestyle": (0, (4, 1.5)), "linewidth": 1.7}
@@ -39,21 +39,12 @@ def axes(ax: Axes | None) -> Axes:
     return ax
 
 
-def detached() -> Axes:
-    """Axes that pyplot does not know of, so that writing a report opens no window and leaves nothing."""
-    return Figure(figsize=(6.4, 4.4), layout="constrained", gid=OURS).add_subplot()
-
-
 def literal(text: str, width: int = 60, lines: int = 3) -> str:
     """Wrapped text that matplotlib shows as typed: two dollar signs would start mathematics."""
     wrapped = textwrap.wrap(printable(text), width, break_on_hyphens=False)
     if len(wrapped) > lines:
         wrapped[lines - 1 :] = [wrapped[lines - 1][: width - 1] + "…"]
     return "\n".join(wrapped).replace("$", r"\$")
-
-
-def capital(text: str) -> str:
-    return text[:1].upper() + text[1:]
 
 
 def pair(color: Any) -> tuple[dict[str, Any], dict[str, Any]]:

@@ -10,6 +10,7 @@ from ..analysis.criterion import Criterion
 from ..analysis.result import Analysis
 from ..analysis.sensitivity import free_hyperparameters, is_effect, sensitivity
 from ..numerics.arrays import Floats
+from ..rounding import signs
 from . import layers, names, style
 from .layers import Layer
 from .scales import Window
@@ -41,7 +42,7 @@ def tornado(
     frame, free, labels = sensitivity(result, criterion, quantity), free_hyperparameters(result), []
     for part, name, each in (free[title] for title in frame.index):
         what, whose = names.hyperparameter(result, part, name)
-        reach = names.signs(f"{each.low:.3g} to {each.high:.3g}")
+        reach = signs(f"{each.low:.3g} to {each.high:.3g}")
         labels.append(f"{what}: {reach}\n{style.literal(whose, 28, 1)}".strip())
     bars = _Bars(
         names.quantity(quantity, criterion), labels, frame[_COLUMNS].to_numpy(float, na_value=np.nan).T

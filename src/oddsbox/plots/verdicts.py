@@ -15,9 +15,9 @@ from ..analysis.design.plan import Design
 from ..analysis.incomplete import IncompleteAnalysis
 from ..data.incomplete import ANY_SHARE
 from ..data.table import GROUPS
-from ..rounding import percent
+from ..rounding import percent, signs
+from ..text import capital
 from . import style
-from .names import signs
 
 # Beyond this many numbers of events, lines between them would hide the map.
 _RULED = 40
@@ -93,7 +93,7 @@ def _paint(ax: Axes, runs: Runs, sizes: tuple[int, int], color: Any) -> style.En
             x, y = [own.start, own.stop, own.stop, own.start], [own.c, own.c, own.c + 1, own.c + 1]
             path = Path.make_compound_path_from_polys(np.transpose([x, y]) - 0.5)
             ax.add_artist(PathPatch(path, linewidth=0, snap=False, rasterized=len(own.c) > 2000, **look))
-            entries.append((Patch(linewidth=0, **look), style.capital(verdict)))
+            entries.append((Patch(linewidth=0, **look), capital(verdict)))
     ax.set(xlim=(-0.5, sizes[0] + 0.5), ylim=(-0.5, sizes[1] + 0.5))
     for axis, size, rule in zip((ax.xaxis, ax.yaxis), sizes, (ax.axvline, ax.axhline), strict=True):
         axis.set_major_locator(MaxNLocator(8, integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]))
