@@ -69,7 +69,7 @@ def in_option_terms(names: Iterable[str]) -> Iterator[None]:
     try:
         yield
     except (ValueError, TypeError) as error:
-        message = re.sub(r"\((-?\d[\d.e+-]*), (-?\d[\d.e+-]*)\)", r"\1:\2", str(error))
+        message = re.sub(r"(?<!\w)\((-?\d[\d.e+-]*), (-?\d[\d.e+-]*)\)", r"\1:\2", str(error))
         message = re.sub(r"(?<=\d)\.0(?!\d|')", "", message).replace("(low, high) pair", "low:high range")
         subject = re.split(r"\W", message, maxsplit=1)[0]
         if subject in names:

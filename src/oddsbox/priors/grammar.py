@@ -133,6 +133,8 @@ def _split(text: str) -> tuple[str, list[tuple[str, str]]]:
     words, depth = [""], 0
     for token in _TOKEN.finditer(re.sub(r"^\s*\((.*)\)\s*$", r"\1", text, flags=re.DOTALL)):
         depth += (token[0] == "(") - (token[0] == ")")
+        if depth < 0:
+            break
         if token[1] and not depth:
             words.append("")
         else:
@@ -149,18 +151,23 @@ def _bind(
     """The form that takes exactly these settings. One that went unused would mislead, so it is refused."""
 
     def spelt(names: Iterable[str]) -> str:
-        return listed([spell(each) for each in names])
+        return listed([spell(each) if each else "so many sets" for each in names])
 
+    hyphenated = {key.replace("_", "-"): key for form in forms for key in keys(form)}
+    settings = [(hyphenated.get(key, key), value) for key, value in settings]
     named = [key for key, _ in settings if key]
     if twice := {key for key in named if named.count(key) > 1}:
         raise ValueError(f"The {name} family is given {spelt(sorted(twice))} twice: keep one.")
     form = max(forms, key=lambda form: len(keys(form).keys() & named))
     takes, usage = keys(form), ", or ".join(spelt(keys(each)) for each in forms)
     if "sets" in takes and "sets" not in named and settings:  # its parts, under names of the user's own
-        parts = {key or str(place): value for place, (key, value) in enumerate(settings, 1)}
+        parts = {
+            key or str(place): {"kind": each} if isinstance(each, str) else each
+            for place, (key, each) in enumerate(settings, 1)
+        }
         return form, {"sets": parts if named else list(parts.values())}
     free = (key for key in takes if key not in named)
-    given = {key or next(free, "another set"): value for key, value in settings}
+    given = {key or next(free, ""): value for key, value in settings}
     if unused := [key for key in given if key not in takes]:
         raise ValueError(
             f"The {name} family does not use {spelt(unused)} here: it takes {usage}. "
