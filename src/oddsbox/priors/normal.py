@@ -151,7 +151,8 @@ class Normal(FlatMargins):
         return (
             f"The log {self.ratio.label} has a normal prior with mean {in_words(self.mean)} (median "
             f"{self.ratio.label} {in_words((low, high))}) and standard deviation {in_words(self.sd)}. "
-            f"The prior on the groups' mean log {'risk' if self.on == 'rr' else 'odds'} is flat."
+            "Where the baseline risk is modelled, the prior on its "
+            f"{'log' if self.on == 'rr' else 'logit'} is flat."
         )
 
     def told(self, groups: tuple[str, str]) -> str:

@@ -140,11 +140,14 @@ class Journal:
         interval = f"{self._level} credible interval" if is_single else f"robust {self._level} interval"
         estimates = []
         for measure in self.measures:
-            words = (
+            frame = (
                 f"median {measure.label} was {{}}{' percentage points' * (measure is _RD)} ({interval} {{}})"
             )
-            estimates.append(self._estimate(measure, words, *(row[key] for key in _keys(measure))))
-        tails = [f"{self._chance(row[key])} that {stated(claim)}" for key, claim in self.claims.items()]
+            estimates.append(self._estimate(measure, frame, *(row[key] for key in _keys(measure))))
+        words = {
+            key: self._chance(row[key]).replace(">", "above").replace("<", "below") for key in self.claims
+        }
+        tails = [f"{words[key]} that {stated(claim)}" for key, claim in self.claims.items()]
         opening = f"For {about}, {'' if is_single else 'across all the priors, '}the posterior"
         yield Text(f"{opening} {', and the '.join(estimates)}. The probability was {listed(tails)}.", "quote")
 

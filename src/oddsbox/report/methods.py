@@ -13,7 +13,7 @@ from ..bounds.answer import Bounds
 from ..posterior.measures import Measure
 from ..priors.base import PriorSet
 from ..rounding import between, percent, signs
-from ..text import listed
+from ..text import capital, listed
 
 PROVED = ("single", "theorem", "proved")
 _STANDINGS = {
@@ -144,7 +144,7 @@ def _bounding(grounds: Sequence[Ground], is_brief: bool) -> Iterator[str]:
         yield (
             f"The {bounds} are proved, because {reason}."
             if standing == "theorem"
-            else f"As for the {bounds}, {reason}."
+            else capital(reason.replace("them", f"the {bounds}", 1)) + "."
         )
     if is_brief and len(unproved) < len(grounds):
         how = ", some by branch and bound" * any(each.standing == "proved" for each in grounds)

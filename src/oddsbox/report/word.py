@@ -1,12 +1,14 @@
 """Blocks as a Word file, with real headings, tables and captions."""
 
 import io
+import re
 import zipfile
 from collections.abc import Mapping
 from itertools import count
 from typing import Any
 
 import docx
+from docx.enum.section import WD_ORIENTATION
 from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
@@ -15,12 +17,12 @@ from docx.shared import Emu, Mm, Pt, RGBColor
 from ..text import capital, printable
 from .blocks import Facts, Grid, Picture, Sections, Text, pieces
 
-_PAGE, _MARGIN, _TEXT_WIDTH = (Mm(210), Mm(297)), Mm(20), Mm(170)
-_LARGEST_PICTURE = Mm(140), Mm(215)
+_PAGE, _MARGIN, _LARGEST_PICTURE = (Mm(210), Mm(297)), Mm(20), (Mm(170), Mm(215))
+_PADDING, _LETTER = Mm(3), 0.6  # of a cell, and in points of type
 # Points of type, and of space after.
 _STYLES = {
     "Normal": (10, 6),
-    "Title": (20, 4),
+    "Title": (17, 4),
     "Subtitle": (12, 6),
     "Heading 1": (13, 4),
     "Caption": (9, 4),
@@ -47,9 +49,7 @@ def word(title: str, subtitle: str, sections: Sections, files: Mapping[str, byte
                 for name, text in block.items.items():
                     _labelled(paper, f"{name}:", text)
             elif isinstance(block, Grid):
-                caption = _labelled(paper, f"Table {next(tables)}.", block.caption, "Caption")
-                caption.paragraph_format.keep_with_next = True
-                _table(paper, block)
+                _table(paper, block, f"Table {next(tables)}.")
             else:
                 _picture(paper, block, files[f"{block.name}.png"])
                 _labelled(paper, f"Figure {next(figures)}.", block.caption, "Caption")
@@ -65,12 +65,15 @@ def _blank(title: str) -> Any:
     page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = _MARGIN
     for name, (size, after) in _STYLES.items():
         style = paper.styles[name] if name in paper.styles else paper.styles.add_style(name, 1)
+        style.element._remove_rPr()  # the template's theme fonts would outrank ours
         style.font.size, style.font.color.rgb = Pt(size), RGBColor(0, 0, 0)
         style.font.name = "Courier New" if name == "Code" else "Arial"
         style.font.bold = name in ("Title", "Heading 1", "Verdict")
         style.paragraph_format.space_after, style.paragraph_format.line_spacing = Pt(after), 1
     for name, before in ("Caption", 8), ("Footnote", 3), ("Cell", 2), ("Small cell", 2):
         paper.styles[name].paragraph_format.space_before = Pt(before)
+    for spacing in (paper.styles[name].paragraph_format for name in ("Cell", "Small cell")):
+        spacing.left_indent = spacing.right_indent = Mm(-0.7)
     return paper
 
 
@@ -81,14 +84,18 @@ def _labelled(paper: Any, label: str, text: str, style: str | None = None) -> An
     return paragraph
 
 
-def _table(paper: Any, grid: Grid) -> None:
-    """Three rules and no others, as journals set a table."""
+def _table(paper: Any, grid: Grid, label: str) -> None:
+    """Three rules and no others, as journals set a table. One that is too wide gets pages on their side."""
+    name = "Small cell" if len(grid.headings) > 6 else "Cell"
+    least, wanted = _widths(grid, Pt(_LETTER * _STYLES[name][0]))
+    if is_turned := sum(least) > _PAGE[0] - 2 * _MARGIN:
+        _turn(paper)
+    _labelled(paper, label, grid.caption, "Caption").paragraph_format.keep_with_next = True
     table, rows = paper.add_table(0, len(grid.headings)), [list(map(capital, grid.headings)), *grid.rows]
-    table.autofit = False
-    for column, width in zip(table.columns, _widths(grid), strict=True):
-        column.width = width
-    is_dense = len(grid.headings) > 4
-    style = paper.styles["Small cell" if len(grid.headings) > 6 else "Cell"].style_id
+    table.autofit, spare = False, _PAGE[is_turned] - 2 * _MARGIN - sum(least)
+    for column, width, most in zip(table.columns, least, wanted, strict=True):
+        column.width = Emu(round(width + spare * most / sum(wanted)))
+    style, is_dense = paper.styles[name].style_id, len(grid.headings) > 4
     for number, texts in enumerate(rows):
         row = table.add_row()
         row._tr.get_or_add_trPr().extend(map(_element, ["cantSplit", *["tblHeader"] * (number == 0)]))
@@ -109,24 +116,36 @@ def _table(paper: Any, grid: Grid) -> None:
                 rules.extend(_element(side, val="single", sz="6") for side in sides)
                 cell._tc.get_or_add_tcPr().append(rules)
     paper.add_paragraph(printable(grid.footnote), "Footnote")
+    if is_turned:
+        _turn(paper)
 
 
-def _widths(grid: Grid) -> list[Emu]:
-    """Each column gets room for what must not be broken, and a share of the rest by its longest cell."""
-    rows, needs = [row for row in grid.rows if len(row) == len(grid.headings)], []
+def _widths(grid: Grid, letter: int) -> tuple[list[int], list[int]]:
+    """The room that each column needs for its longest word or estimate, and its longest cell's length."""
+    rows, least, wanted = [row for row in grid.rows if len(row) == len(grid.headings)], [], []
     for place, (heading, *cells) in enumerate(zip(grid.headings, *rows, strict=True)):
-        whole = [part for cell in cells for part in (pieces(cell) if place in grid.numbers else cell.split())]
-        whole += [heading] if heading.startswith("P(") else heading.split()
-        longest = max(map(len, cells), default=0) * (place not in grid.numbers)
-        needs.append(min(max(map(len, whole), default=0), 24) + 3 + min(longest, 80) / 4)
-    return [Emu(round(_TEXT_WIDTH * need / sum(needs))) for need in needs]
+        words = [word for cell in cells for word in (pieces(cell) if place in grid.numbers else cell.split())]
+        words += pieces(heading) if heading.endswith(")") else heading.split()
+        # Signs and spaces are narrower than letters and digits.
+        longest = max((len(word) - len(re.findall(r"[ .,()/]", word)) / 2 for word in words), default=0)
+        least.append(round(_PADDING + letter * min(longest, 20)))
+        wanted.append(min(max(map(len, [heading, *cells])), 60))
+    return least, wanted
+
+
+def _turn(paper: Any) -> None:
+    page = paper.add_section()
+    page.orientation = (
+        WD_ORIENTATION.LANDSCAPE if page.page_width < page.page_height else WD_ORIENTATION.PORTRAIT
+    )
+    page.page_width, page.page_height = page.page_height, page.page_width
 
 
 def _picture(paper: Any, picture: Picture, png: bytes) -> None:
     paragraph = paper.add_paragraph()
     paragraph.alignment, paragraph.paragraph_format.keep_with_next = WD_ALIGN_PARAGRAPH.CENTER, True
     shape = paragraph.add_run().add_picture(io.BytesIO(png))
-    scale = min(1, _LARGEST_PICTURE[0] / shape.width, _LARGEST_PICTURE[1] / shape.height)
+    scale = min(0.85, _LARGEST_PICTURE[0] / shape.width, _LARGEST_PICTURE[1] / shape.height)
     shape.width, shape.height = round(scale * shape.width), round(scale * shape.height)
     shape._inline.docPr.set("descr", printable(picture.caption))
 
