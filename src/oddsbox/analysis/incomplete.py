@@ -74,6 +74,12 @@ class IncompleteAnalysis(Analysis):
         """The analysis that leaves out the patients whose outcomes are missing."""
         return TableAnalysis(self.priors, self.measure, self.table)
 
+    @cached_property
+    def unrestricted(self) -> Self:
+        """The analysis over all completions, whatever shares were stated."""
+        data = self.incomplete
+        return replace(self, incomplete=Incomplete(data.table, data.missing)) if data.is_restricted else self
+
     @property
     def headline(self) -> tuple[str, ...]:
         return *self.complete_case.headline, "Outcomes missing: {:,} and {:,}".format(

@@ -72,6 +72,10 @@ class Incomplete:
     def shares(self) -> tuple[Share, Share]:
         return self.first, self.second
 
+    @property
+    def is_restricted(self) -> bool:
+        return self.shares != (ANY_SHARE, ANY_SHARE)
+
     def completed(self, first: float, second: float) -> Table:
         """The table in which these shares of each group's missing patients had the event."""
         a, b, c, d = self.counts_at(np.array([[first, second]]))[0]

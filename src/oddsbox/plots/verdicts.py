@@ -13,7 +13,6 @@ from ..analysis.criterion import DEPENDS, GREATER, INCONCLUSIVE, LESS, Criterion
 from ..analysis.design.outcomes import Runs
 from ..analysis.design.plan import Design
 from ..analysis.incomplete import IncompleteAnalysis
-from ..data.incomplete import ANY_SHARE
 from ..data.table import GROUPS
 from ..rounding import percent, signs
 from ..text import capital
@@ -44,7 +43,7 @@ def completions(
     criterion, missing = result.criterion(level, threshold), result.incomplete.missing
     runs, tip = result.runs(criterion), result.overturn(threshold=threshold, level=level)
     entries = _paint(ax := style.axes(ax), runs, missing, color)
-    if result.incomplete.shares != (ANY_SHARE, ANY_SHARE):
+    if result.incomplete.is_restricted:
         low, high = np.transpose(result.incomplete.shares) * missing
         box = Rectangle(low, *(high - low), fill=False, edgecolor=style.INK, linewidth=1.6, zorder=3)
         entries.append((ax.add_patch(box), "The stated shares"))

@@ -73,6 +73,10 @@ class AnalysisDocument(Document):
         """Those that must stand beside the verdict in every format, by their names in CSV and JSON."""
         return {}
 
+    def caveat(self) -> str:
+        """What a study's verdicts do or do not cover, as a sentence to follow them."""
+        return ""
+
     def remarks(self) -> Iterable[Block]:
         """What belongs right beneath the verdict."""
         return []

@@ -6,9 +6,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from ..analysis.incomplete import IncompleteAnalysis
-from ..data.incomplete import ANY_SHARE
 from ..posterior.measures import Measure
-from . import methods, missing
+from . import empty_cells, methods, missing
 from .analysis import AnalysisDocument
 from .blocks import Block, Sections, Text
 from .one_table import TableDocument
@@ -42,16 +41,24 @@ class IncompleteDocument(AnalysisDocument):
         first, second = self.result.incomplete.missing
         return self.observed.columns() | {"missing1": first, "missing2": second}
 
+    @property
+    def _completion(self) -> str:
+        return (
+            "completion of the missing outcomes"
+            + " with the stated shares" * self.result.incomplete.is_restricted
+        )
+
     def scope(self) -> tuple[str, str]:
-        completions = "completion of the missing outcomes"
-        if self.result.incomplete.shares != (ANY_SHARE, ANY_SHARE):
-            completions += " with the stated shares"
-        if self.result.priors.is_single:
-            return f"Under this prior, for every {completions}", "the missing outcomes"
-        return f"Under every prior in the set, for every {completions}", "the prior or the missing outcomes"
+        every, doubted = self.observed.scope()
+        return f"{every}, for every {self._completion}", f"{doubted} or " * (
+            not self.observed.is_single
+        ) + "the missing outcomes"
 
     def eventless(self) -> str:
         return super().eventless().replace("no events", "no observed events", 1)
+
+    def caveat(self) -> str:
+        return f" The bounds are over every {self._completion} too."
 
     def other_verdicts(self) -> dict[str, str]:
         return missing.verdicts(self.result, self.criterion)
@@ -59,6 +66,9 @@ class IncompleteDocument(AnalysisDocument):
     def remarks(self) -> Iterator[Block]:
         yield from super().remarks()
         yield Text(missing.beside_completions(self.result, self.criterion))
+
+    def notes(self) -> list[str]:
+        return [*super().notes(), *empty_cells.notes(self.result.complete_case, self.found)]
 
     def design(self, measures: Sequence[Measure], likelihood: str) -> str:
         data = self.result.incomplete

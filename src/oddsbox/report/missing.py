@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from ..analysis.criterion import DEPENDS, Criterion
 from ..analysis.incomplete import IncompleteAnalysis
 from ..analysis.quantities import QUANTITIES
-from ..data.incomplete import ANY_SHARE, Incomplete
+from ..data.incomplete import Incomplete
 from ..errors import ConvergenceError
 from ..rounding import between, chances, percent
 from .blocks import Block, Grid, Picture, Sections
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 FILES = ("completions.csv", *figure_files("completions"))
+COLUMNS = {"verdict_complete_cases": "complete cases", "verdict_all_completions": "all completions"}
 UNKNOWN = "not known"
 # The map may be too large, and then the rest of the report still stands.
 _UNMAPPED = (ValueError, ConvergenceError)
@@ -31,7 +32,7 @@ def counted(data: Incomplete) -> str:
 
 def assumed(data: Incomplete) -> str:
     """What is assumed about the missing outcomes."""
-    if data.shares == (ANY_SHARE, ANY_SHARE):
+    if not data.is_restricted:
         return "Any of them may have been events"
     shares = (" to ".join(dict.fromkeys(map(percent, share))) for share in data.shares)
     each = (f"{share} in {group}" for share, group in zip(shares, data.table.groups, strict=True))
@@ -48,12 +49,10 @@ def left_out(data: Incomplete) -> str:
 
 def verdicts(result: IncompleteAnalysis, criterion: Criterion) -> dict[str, str]:
     """Both verdicts, under the names that they have in CSV and JSON. One that fails hides no other."""
-    found = {}
-    for name, each in (("verdict_complete_cases", result.complete_case), ("verdict_all_completions", result)):
-        try:
+    found = dict.fromkeys(COLUMNS, UNKNOWN)
+    for name, each in zip(COLUMNS, (result.complete_case, result.unrestricted), strict=True):
+        with suppress(ConvergenceError):
             found[name] = each.judge(criterion)
-        except ConvergenceError:
-            found[name] = UNKNOWN
     return found
 
 
@@ -68,8 +67,8 @@ def beside_complete_cases(result: IncompleteAnalysis, criterion: Criterion) -> s
 def beside_completions(result: IncompleteAnalysis, criterion: Criterion) -> str:
     """For an analysis over the completions."""
     own, every = verdicts(result, criterion).values()
-    verdict = f"The complete cases alone give {'the same verdict, ' * (own == every)}“{own}”."
-    return " ".join([verdict, *_overturn(result, criterion)])
+    others = f", and all completions, whatever their shares, give “{every}”" * result.incomplete.is_restricted
+    return " ".join([f"The complete cases alone give “{own}”{others}.", *_overturn(result, criterion)])
 
 
 def section(result: IncompleteAnalysis, criterion: Criterion) -> Sections:
@@ -77,7 +76,12 @@ def section(result: IncompleteAnalysis, criterion: Criterion) -> Sections:
     from .. import plots
 
     rows, shown = [], ("median", "interval", "p_greater")
-    for name, each in (("Complete cases", result.complete_case), ("All completions", result)):
+    stated = {"With the stated shares": result} if result.incomplete.is_restricted else {}
+    for name, each in {
+        "Complete cases": result.complete_case,
+        **stated,
+        "All completions": result.unrestricted,
+    }.items():
         try:
             *estimates, chance = (
                 (found.lower, found.upper) for found in (each.bound(q, criterion) for q in shown)
@@ -88,7 +92,7 @@ def section(result: IncompleteAnalysis, criterion: Criterion) -> Sections:
             rows.append([name, str(error)])
     headings = ["analysis", *(QUANTITIES[each].label(criterion) for each in shown), "verdict"]
     caption = "With the missing outcomes left out, and with them filled in."
-    blocks: list[Block] = [Grid(caption, headings, rows, [1, 2, 3], f"{assumed(result.incomplete)}.")]
+    blocks: list[Block] = [Grid(caption, headings, rows, [1, 2, 3])]
     with suppress(*_UNMAPPED):
         result.runs(criterion)
         draw = partial(plots.completions, result, level=criterion.level, threshold=criterion.threshold)

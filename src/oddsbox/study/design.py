@@ -8,6 +8,7 @@ import pandas as pd
 from ..analysis.criterion import GREATER, LESS, Criterion
 from ..analysis.design.protocol import Protocol
 from ..report import design, methods
+from ..errors import ConvergenceError
 from ..report.blocks import Block, Grid, Sections, Text
 from ..report.design import DesignDocument, share
 from ..report.document import figure_files
@@ -20,23 +21,20 @@ class DesignStudy(Study):
     to_repeat = "Save this plan as study.toml, and run: oddsbox design study.toml"
 
     @cached_property
-    def documents(self) -> dict[tuple[str, Criterion], DesignDocument | str]:
-        """Each design, or why there is none."""
-        found: dict[tuple[str, Criterion], DesignDocument | str] = {}
-        for criterion in self.plan.criteria:
-            for name, priors in self.plan.priors.items():
-                try:
-                    protocol = Protocol(self.plan.data, priors, criterion, self.progress)
-                    protocol.record()
-                    found[name, criterion] = DesignDocument(protocol)
-                except ValueError as refusal:
-                    found[name, criterion] = str(refusal)
-        return found
+    def documents(self) -> dict[tuple[str, Criterion], DesignDocument]:
+        """Those of the designs that could be computed."""
+        return {}
 
     def rows(self, name: str, criterion: Criterion) -> pd.DataFrame:
-        found = self.documents[name, criterion]
-        row = {"problem": found} if isinstance(found, str) else found.protocol.record() | {"problem": None}
-        return pd.DataFrame([row]).convert_dtypes(convert_string=False)
+        try:
+            protocol = Protocol(self.plan.data, self.plan.priors[name], criterion, self.progress)
+            row = protocol.record() | {"problem": None}
+            self.documents[name, criterion] = DesignDocument(protocol)
+        except (ValueError, ConvergenceError) as error:
+            row = {"problem": str(error)}
+            if isinstance(error, ConvergenceError):
+                self.failures[f"design under “{name}”"] = str(error)
+        return pd.DataFrame([row]).convert_dtypes(convert_string=False, convert_floating=False)
 
     def subtitle(self) -> str:
         return design.subtitle(self.plan.data)
@@ -52,7 +50,7 @@ class DesignStudy(Study):
             rows = [
                 [name, *cells[name].values()]
                 if name in cells
-                else [name, str(self.documents[name, criterion])]
+                else [name, self.results[name, criterion]["problem"].item()]
                 for name in self.plan.priors
             ]
             headings = ["priors", *next(iter(cells.values()), ["problem"])]
@@ -87,8 +85,7 @@ class DesignStudy(Study):
         return [" ".join([opening, *priors, *map(design.rule, plan.criteria)]), *findings, design.COMPUTATION]
 
     def _answered(self, criterion: Criterion) -> dict[str, DesignDocument]:
-        found = {name: self.documents[name, criterion] for name in self.plan.priors}
-        return {name: each for name, each in found.items() if not isinstance(each, str)}
+        return {name: each for (name, asked), each in self.documents.items() if asked == criterion}
 
 
 def _asked(criterion: Criterion) -> str:

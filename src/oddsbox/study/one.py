@@ -15,7 +15,7 @@ from ..api.results import Analysis
 from ..api.tables import analyze
 from ..posterior.measures import Measure
 from ..priors.base import PriorSet
-from ..report import methods
+from ..report import methods, missing
 from ..report.analysis import AnalysisDocument
 from ..report.blocks import Block, Grid, Picture, Sections, Text
 from ..report.journal import ALL, Journal, stated
@@ -53,7 +53,10 @@ class OneStudy(Study):
         verdict = self.comparison.verdict(priors, criterion)
         problem = None if verdict and all(found) else self.comparison.problems[priors, criterion.measure]
         row = [*ends, verdict, verdict and self._first.without_events, problem]
-        return pd.DataFrame([row], columns=list(ADDED_COLUMNS))
+        result = self.comparison.result(priors, criterion.measure)
+        document = isinstance(result, Analysis) and result.document(criterion.level, criterion.threshold)
+        others = document.other_verdicts() if document else {}
+        return pd.DataFrame([row], columns=list(ADDED_COLUMNS)).assign(**others)
 
     def subtitle(self) -> str:
         return f"Event: {self._first.event()}. Groups: {' against '.join(self._first.result.groups)}."
@@ -65,7 +68,15 @@ class OneStudy(Study):
         return self._first.data()
 
     def summary(self) -> Iterator[Block]:
-        yield Text(" ".join(self._conclusions()) + self._first.eventless(), "verdict")
+        yield Text(" ".join(self._conclusions()) + self._first.eventless() + self._first.caveat(), "verdict")
+        if missing.COLUMNS.keys() <= set(self.frame):
+            both = [
+                [name, stated(Claim(each), "against"), *found[list(missing.COLUMNS)].iloc[0]]
+                for (name, each), found in self.results.items()
+                if missing.COLUMNS.keys() <= set(found)
+            ]
+            caption = "The verdicts with the missing outcomes left out, and with them filled in every way."
+            yield Grid(caption, ["priors", "verdict", *missing.COLUMNS.values()], both)
         yield from self.journal.grids(self._first.contrast())
         if len(self.comparison.parts) > 1:
             verdicts = [self.comparison.verdicts(each) for each in self.plan.criteria]
