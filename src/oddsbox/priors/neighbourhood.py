@@ -60,10 +60,11 @@ class Neighbourhood(Extended):
         return self.base.batch_size // 4
 
     def rises_with_events(self, link: Link) -> bool:
-        return not self.epsilon and self.base.rises_with_events(link)
+        # A point mass ties the groups together, which leaves only the orders that hold for any prior.
+        return (super() if self.epsilon else self.base).rises_with_events(link)
 
     def rises_at_fixed_total(self, link: Link) -> bool:
-        return not self.epsilon and self.base.rises_at_fixed_total(link)
+        return (super() if self.epsilon else self.base).rises_at_fixed_total(link)
 
     def refusals(self, data: Data, link: Link) -> list[tuple[int, str]]:
         return (point_refusals(self.base, data, link) if self.epsilon else []) or self.base.refusals(

@@ -34,7 +34,7 @@ class DesignStudy(Study):
             row = {"problem": str(error)}
             if isinstance(error, ConvergenceError):
                 self.failures[f"design under “{name}”"] = str(error)
-        return pd.DataFrame([row]).convert_dtypes(convert_string=False, convert_floating=False)
+        return pd.DataFrame([row]).astype({key: "Int64" for key in row if "size" in key})
 
     def subtitle(self) -> str:
         return design.subtitle(self.plan.data)

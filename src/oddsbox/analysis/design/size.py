@@ -1,5 +1,6 @@
 """The size that a trial needs. Power is a sawtooth in the size, so there are two answers."""
 
+import itertools
 import math
 from dataclasses import dataclass
 from functools import cache
@@ -149,10 +150,16 @@ class SizeSearch:
         if gaps[0] * gaps[1] <= 0:
             return False
         gap = min(map(abs, gaps))
-        return gap > max(one.tooth, other.tooth) or (min(sizes) > LARGE and gap > _disagreement(one, other))
+        if gap > max(one.tooth, other.tooth):
+            return True
+        if min(sizes) <= LARGE or (gap := gap - _disagreement(one, other)) <= 0:
+            return False
+        # Rounding the first group up moves the power too, by less than one more or one fewer patient would.
+        nearby = () if self.allocation.is_integer() else itertools.product(sizes, (-1, 1))
+        return all(gap > abs(self.trial(size, more).power - self.trial(size).power) for size, more in nearby)
 
-    def _trial(self, size: int, exact: bool = False) -> Trial:
-        sizes = self.sizes(size)
+    def _trial(self, size: int, more: int = 0, exact: bool = False) -> Trial:
+        sizes = self.sizes(size)[0] + more, size
         boundary = boundary_of(Judge(self.priors, self.criterion, sizes))
         # Fewer tables will do unless the chance that they leave out could make the difference.
         for outcomes in [Outcomes(sizes, self.risks, self.tail)] * (not exact) + [
