@@ -1,22 +1,22 @@
-"""The tipping point: how large a set of priors must grow to overturn a conclusion."""
+"""The tipping point: where, along an axis of doubt, a conclusion is lost."""
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cache
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy.special import logit
 
-from .. import arguments
-from ..bounds.answer import Bounds
 from ..data.table import Table, as_table
-from ..posterior.measures import as_measure
+from ..posterior.questions import Tail
 from ..priors.base import PriorSet
 from ..priors.dirichlet import Dirichlet
+from ..priors.doubt import APPROACH, MAX_STRENGTH, Doubt, rising
 from ..priors.ranges import checked
-from .criterion import GREATER, LESS
+from .criterion import GREATER, LESS, Criterion
 from .one_table import TableAnalysis
 from .result import Analysis
 
@@ -24,40 +24,46 @@ if TYPE_CHECKING:
     import pandas as pd
     from numpy.typing import ArrayLike
 
-MAX_STRENGTH = 1e12
-# A family may have no member at the low end of its range, as with a strength of 0, so it is approached.
-APPROACH = 1e-12
+STRENGTH = Dirichlet(s=2).doubt()
 
 
 @dataclass(frozen=True, repr=False)
 class TippingPoint:
-    """Where a growing family of sets overturns a verdict.
+    """Where a verdict of "greater" or "less" changes along an axis of doubt.
 
     Attributes
     ----------
     value
-        The least size at which the verdict stops being "greater" or "less". It is 0 if it never was,
-        and `inf` if nothing in the range tips it.
+        The first size at which the verdict is lost or, if it does not hold at the start, won. It is 0 if no
+        size gives such a verdict, and `inf` if every size does.
     prior
-        The prior that overturns it; None in those two cases.
+        The prior that is just at the level there; None in those two cases.
     verdict
-        The verdict under the smallest set.
+        That verdict or, if there is none, the one at the start.
     within
         The range of sizes that was searched.
+    axis
+        What a size is: "strength", "weight", "sd", "ε", "ratio", "tilt", or "size" for a given family.
+    holds
+        Every stretch of sizes over which the verdict holds, in the order of growing doubt.
     """
 
     value: float
     prior: PriorSet | None
     verdict: str
     within: tuple[float, float]
+    axis: str = "size"
+    holds: tuple[tuple[float, float], ...] = ()
 
     def __repr__(self) -> str:
-        if self.verdict not in (GREATER, LESS):
-            return f'TippingPoint(0: the verdict is "{self.verdict}" already at {self.within[0]:g})'
+        low, high = self.within
+        if not self.holds:
+            start = high if self.axis == "sd" else low
+            return f'TippingPoint(0: the verdict is "{self.verdict}" already at {start:g})'
         if self.prior is None:
-            low, high = self.within
             return f'TippingPoint(inf: nothing from {low:g} to {high:g} tips "{self.verdict}")'
-        return f'TippingPoint({self.value:.7g}: "{self.verdict}" is overturned by {self.prior})'
+        how = "overturned" if self.value == self.holds[0][1] else "first reached"
+        return f'TippingPoint({self.value:.7g}: "{self.verdict}" is {how} by {self.prior})'
 
 
 def tipping_point(
@@ -90,38 +96,105 @@ def tipping_point(
     >>> round(ob.tipping_point(ob.Table.from_totals(54, 122, 14, 65)).value, 6)
     8.236038
     """
-    from scipy.optimize import brentq
+    criterion = Criterion.of(measure, level, threshold)
+    result = TableAnalysis(Dirichlet(s=2), criterion.measure, as_table(table))
+    return tipping(result, criterion, given_doubt(family, within))
 
-    counts, cut = as_table(table), as_measure(measure).threshold(threshold)
-    small, _ = arguments.tail_probabilities(level)
+
+def own_doubt(priors: PriorSet) -> Doubt:
+    return priors.doubt() or STRENGTH
+
+
+def given_doubt(family: Callable[[float], PriorSet] | None, within: object) -> Doubt:
+    """The axis of a user's growing family of sets."""
     low, high = _range(family, within)
 
-    @cache
-    def result(size: float) -> Analysis:
-        if not isinstance(priors := (family or Dirichlet)(size), PriorSet):
+    def checked_family(size: float) -> PriorSet:
+        if not isinstance(priors := (family or Dirichlet)(size or min(APPROACH, high)), PriorSet):
             raise TypeError(f"family must return a set of priors; for {size:g} it returned {priors!r}.")
-        return TableAnalysis(priors, as_measure(measure), counts)
+        return priors
 
-    start = low or min(APPROACH, high)
-    verdict = result(start).verdict(cut, level)
-    if verdict not in (GREATER, LESS):
-        return TippingPoint(0.0, None, verdict, (low, high))
+    own = Doubt(checked_family, (), nested=True) if family else STRENGTH
+    return replace(own, family=checked_family, steps=rising(low, high))
 
-    def doubt(size: float) -> Bounds:
-        """The probability that the conclusion is wrong."""
-        return result(size).cdf(cut) if verdict == GREATER else result(size).probability(cut)
 
-    def excess(size: float) -> float:
-        return float(np.clip(logit(doubt(size).upper), -800, 800) - logit(small))
+def tipping(result: Analysis, criterion: Criterion, doubt: Doubt) -> TippingPoint:
+    """For the result's data. If both verdicts occur along the axis, the result's own is followed."""
+    under = cache(lambda size: replace(result, priors=doubt.family(size)))
+    start = under(doubt.steps[0]).judge(criterion)
+    wanted = [start] if doubt.nested else [result.judge(criterion), start, GREATER, LESS]
+    for verdict in dict.fromkeys(each for each in wanted if each in (GREATER, LESS)):
+        if holds := stretches(under, doubt.steps, doubt.nested, criterion, verdict):
+            value, prior = math.inf, None
+            if holds[0] != (doubt.steps[0], doubt.steps[-1]):
+                value = float(holds[0][start == verdict])
+                there = under(value or min(doubt.steps[1], APPROACH))
+                prior = there.ask(_wrong(criterion, verdict), criterion.threshold).upper_prior
+            return TippingPoint(value, prior, verdict, doubt.within, doubt.noun, holds)
+    return TippingPoint(0.0, None, start, doubt.within, doubt.noun)
 
-    # Sizes rise by steps from the low end, since the largest sets cost most and are rarely needed.
-    holds, step = start, min(1.0, (high - low) / 4)
-    while excess(fails := min(low + step, high)) <= 0:
-        if fails == high:
-            return TippingPoint(math.inf, None, verdict, (low, high))
-        holds, step = fails, 4 * step
-    value = holds if excess(holds) >= 0 else float(brentq(excess, holds, fails, xtol=1e-13, rtol=1e-11))
-    return TippingPoint(value, doubt(value).upper_prior, verdict, (low, high))
+
+def stretches(
+    under: Callable[[float], Analysis],
+    steps: Sequence[float],
+    nested: bool,
+    criterion: Criterion,
+    verdict: str,
+) -> tuple[tuple[float, float], ...]:
+    """The ranges of sizes over which a verdict holds. They are searched for, and each end is then proved."""
+    question, cut = _wrong(criterion, verdict), criterion.threshold
+
+    @cache
+    def margin(size: float, proved: bool = False) -> float:
+        result = under(size)
+        chance = (
+            result.ask(question, cut).upper if proved else result.envelope.both(question, (cut,))[0, 1, 0]
+        )
+        return float(logit(criterion.ends[0]) - np.clip(logit(chance), -800, 800))
+
+    def edge(holds: float, fails: float) -> float:
+        found = _root(margin, holds, fails)
+        if margin(found, True) < -1e-5 < margin(holds, True):  # the proof met a prior that the search missed
+            return _root(lambda size: margin(size, True), holds, found)
+        return found
+
+    if nested:
+        pair = next((pair for pair in pairwise(steps) if margin(pair[1]) < 0), None)
+        return ((steps[0], edge(*pair) if pair else steps[-1]),)
+    sizes = sorted({*steps, *_turns(margin, steps)}, reverse=steps[0] > steps[-1])
+    ends = [sizes[0]] * (margin(sizes[0]) >= 0)
+    for pair in pairwise(sizes):
+        if (margin(pair[0]) >= 0) != (margin(pair[1]) >= 0):
+            ends.append(edge(*sorted(pair, key=margin, reverse=True)))
+    return tuple(zip(ends[::2], [*ends[1::2], sizes[-1]], strict=False))
+
+
+def _wrong(criterion: Criterion, verdict: str) -> Tail:
+    """The probability that the conclusion is wrong."""
+    return Tail(criterion.measure, -1 if verdict == GREATER else 1)
+
+
+def _root(margin: Callable[[float], float], holds: float, fails: float) -> float:
+    from scipy.optimize import brentq
+
+    if margin(holds) <= 0 or (gap := abs(fails - holds)) <= 1e-100:
+        return holds
+    if min(holds, fails) <= 0 or 0.1 < holds / fails < 10:
+        return float(brentq(margin, holds, fails, xtol=1e-13 * min(gap, 1), rtol=1e-11, maxiter=500))
+    share = _root(lambda share: margin(holds ** (1 - share) * fails**share), 0, 1)
+    return float(holds ** (1 - share) * fails**share)
+
+
+def _turns(margin: Callable[[float], float], steps: Sequence[float]) -> Iterator[float]:
+    """Where the margin turns back between steps, near enough to 0 that it may have crossed it unseen."""
+    from scipy.optimize import minimize_scalar
+
+    for three in zip(steps, steps[1:], steps[2:], strict=False):
+        sign = math.copysign(1, margin(three[1]))
+        before, here, after = (sign * margin(size) for size in three)
+        if here < min(before, after) and here < 2 * (max(before, after) - here):
+            bounds, options = (min(three), max(three)), {"xatol": 1e-6 * np.ptp(three)}
+            yield float(minimize_scalar(lambda x, s=sign: s * margin(x), bounds=bounds, options=options).x)
 
 
 def _range(family: object, within: object) -> tuple[float, float]:

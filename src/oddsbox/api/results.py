@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
 
+    from ..analysis.tipping import TippingPoint
     from ..report.analysis import AnalysisDocument
 
 
@@ -70,6 +71,27 @@ class Analysis(result.Analysis):
         from ..analysis.verification import verify
 
         return verify(self, self.criterion(level, threshold), digits)
+
+    def tipping_point(self, threshold: float | None = None, level: float = 0.95) -> "TippingPoint":
+        """Where the verdict changes along this set's own axis of doubt.
+
+        That is the sd of a sceptic's prior for normal priors; the weight for a mixture or historical data;
+        ε or the ratio for a neighbourhood; the tilt for near-ignorance; and otherwise the prior strength.
+        """
+        from ..analysis.tipping import own_doubt, tipping
+
+        return tipping(self, self.criterion(level, threshold), own_doubt(self.priors))
+
+    def conflict(self) -> "pd.DataFrame":
+        """How well the priors foresaw the data: a row a check, with its `lower` and `upper` p-value.
+
+        Each is two-sided and prior predictive: of each group's events for priors on the risks, and of the
+        first group's given both margins for priors on a ratio. A small `upper` means that every prior in
+        the set, or in that `part` of it, is in conflict with the data.
+        """
+        from ..analysis.conflict import frame
+
+        return frame(self)
 
     def sensitivity(
         self, quantity: str = "median", level: float = 0.95, threshold: float | None = None

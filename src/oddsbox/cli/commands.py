@@ -45,7 +45,7 @@ def analyze(
     ] = False,
     tipping: Annotated[
         bool,
-        typer.Option("--tipping-point", help="Find the tipping point, as the default set and history do."),
+        typer.Option("--tipping-point", help="Find a tipping point even for a set with no axis of its own."),
     ] = False,
     question: Question,
     priors: PriorOptions,

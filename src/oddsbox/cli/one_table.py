@@ -7,9 +7,7 @@ import typer
 
 from ..api.results import Analysis
 from ..errors import ConvergenceError
-from ..priors.dirichlet import Dirichlet
 from ..report.document import Document
-from ..report.tipping import borrowing
 from .findings import Findings
 from .folders import announce, check_folder
 from .options import Question, Workers
@@ -28,12 +26,12 @@ def answer(
     tipping: bool = False,
     overwrite: bool = False,
 ) -> None:
-    level, threshold, priors = question.level, question.checked_threshold(), result.priors
+    level, threshold = question.level, question.checked_threshold()
     document = result.document(level, threshold)
     inputs = [source] if source else []
     check_folder(out, document.FILES, inputs, overwrite)
-    # The tipping point grows one of these two kinds of set, so it belongs beside them.
-    tipping = tipping or (isinstance(priors, Dirichlet) and priors.t is None) or bool(borrowing(priors))
+    # Only a set with an axis of its own shows a tipping point unasked.
+    tipping = tipping or result.priors.doubt() is not None
     with working(workers) as document.n_jobs:
         checks = document.tried("verification", partial(result.verify, level, threshold)) if verify else None
         findings = Findings(document, document.tipping if tipping else None, checks)

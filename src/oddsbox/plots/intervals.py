@@ -12,11 +12,10 @@ from matplotlib.patches import Patch
 from ..analysis.criterion import Criterion
 from ..analysis.pooling.result import PoolAnalysis
 from ..analysis.result import Analysis
-from ..analysis.tipping import TippingPoint, tipping_point
+from ..analysis.tipping import TippingPoint, given_doubt, own_doubt, tipping
 from ..data.columns import find_columns
 from ..numerics.arrays import Floats
 from ..priors.base import PriorSet
-from ..priors.dirichlet import Dirichlet
 from ..rounding import percent
 from ..text import capital
 from . import curves, layers, names, pools, style
@@ -84,6 +83,7 @@ class _Growth(NamedTuple):
     axis: str
     sizes: Floats
     ends: Floats  # of the interval and then the median, at each size
+    is_log: bool
 
 
 def strength(
@@ -102,20 +102,19 @@ def strength(
     `family` and `within` give another axis, as for `tipping_point`. The other arguments are as for `pbox`.
     """
     criterion = result.criterion(level, threshold)
-    tip = tipping_point(result.table, result.measure.name, threshold, level, family, within)  # type: ignore[attr-defined]
-    low, high = tip.within if within is not None else (0, 2 * tip.value if tip.prior else 10)
-    # The steps crowd towards the low end, which is approached: a set may have no member there.
-    sizes = low + (high - low) * np.linspace(0.03, 1, 19) ** 2
-    sizes = sizes if family else np.clip(sizes, 1e-12, 1e12)
-    ends = np.array(
-        [curves.intervals(result, (family or Dirichlet)(s), criterion.ends) for s in sizes.tolist()]
-    )
-    growth = _Growth(
-        tip,
-        "Size of the set of priors" if family else "Prior strength s (pseudo-observations)",
-        sizes,
-        ends.T,
-    )
+    doubt = given_doubt(family, within) if family or within is not None else own_doubt(result.priors)
+    tip = tipping(result, criterion, doubt)
+    (low, high), changes = tip.within, [end for pair in tip.holds for end in pair if end not in tip.within]
+    if doubt.geometric:
+        sizes = np.geomspace(max(min(changes or [1]) / 5, low), min(10 * max(changes or [1]), high), 19)
+    else:
+        if within is None and doubt.noun != "weight":
+            high = min(high, 2 * max(changes) if changes else 10)
+        # The steps crowd towards the low end, which is approached: a set may have no member there.
+        sizes = low + (high - low) * np.linspace(0.03, 1, 19) ** 2
+    sizes = np.unique([*sizes, *changes])
+    ends = np.array([curves.intervals(result, doubt.family(size), criterion.ends) for size in sizes.tolist()])
+    growth = _Growth(tip, doubt.label, sizes, ends.T, doubt.geometric)
     return layers.add(ax, _paint, Layer(growth, criterion, color, label, **names.of_layer(result)), ["axis"])
 
 
@@ -124,12 +123,12 @@ def _paint(ax: Axes, drawn: list[Layer[_Growth]]) -> None:
     window = Window.of(drawn, np.hstack([layer.content.ends[:, 6:] for layer in drawn]))
     marks, entries = window.draw(ax, "y"), style.Entries()
     for layer in drawn:
-        (tip, _, sizes, ends), ink, is_brief = layer.content, layer.ink, len(drawn) > 1
+        (tip, _, sizes, ends, _), ink, is_brief = layer.content, layer.ink, len(drawn) > 1
         links = linked(window.measure, ends)
         shown, mark = window.beyond(links), style.pair(layer.color)[1]
         ax.fill_between(sizes, *shown[:2], facecolor=(ink, 0.15), edgecolor=ink, linewidth=1.2)
         inner = ax.fill_between(sizes, *shown[2:], facecolor=ink, edgecolor=ink, alpha=0.4)
-        dot, tipped = style.key(""), "nothing here tips it" if tip.value else "no tipping point"
+        dot, tipped = style.key(""), "nothing here tips it" if tip.holds else "no tipping point"
         if tip.prior:
             ax.axvline(tip.value, **mark)
             (dot,) = ax.plot(tip.value, layer.criterion.threshold, "o", color=mark["color"], mec=style.INK)
@@ -145,8 +144,10 @@ def _paint(ax: Axes, drawn: list[Layer[_Growth]]) -> None:
             entries.append((outer, f"{lead}Robust {percent(layer.criterion.level)} interval{unbounded}"))
             entries += [(inner, "Range of the median"), (dot, capital(tipped))]
     sizes = np.concatenate([layer.content.sizes for layer in drawn])
+    if is_log := drawn[0].content.is_log:
+        ax.set_xscale("log")
     ax.set_xlim(sizes.min() if drawn[0].content.tip.within[0] else 0, sizes.max())
-    plain_ticks(ax.xaxis, is_log=False)
+    plain_ticks(ax.xaxis, is_log)
     ax.set_xlabel(drawn[0].content.axis)
     style.title(ax, layers.common_title(drawn))
     style.legend(ax, entries + marks, columns=1 if len(drawn) > 1 else 2)

@@ -137,7 +137,7 @@ class RiskProfile(Profile):
     def point(self, x: float, side: int) -> tuple[float, ...]:
         t = np.clip(np.arctanh(x) if self.link is IDENTITY else x, -FARTHEST, FARTHEST)
         z = np.ravel(
-            self._likeliest(np.zeros(1, np.intp), np.array([near := np.clip(t, -STRAIGHT, STRAIGHT)]))
+            self.likeliest(np.zeros(1, np.intp), np.array([near := np.clip(t, -STRAIGHT, STRAIGHT)]))
         )
         z[np.argmax(np.abs(z))] += np.copysign(t - near, z[np.argmax(np.abs(z))])
         z[0], hair = z[0] if x else z[1], 1e-15 * np.maximum(np.abs(z), 1) * [side, -side]
@@ -155,10 +155,10 @@ class RiskProfile(Profile):
 
     def _exactly(self, cases: Rows, t: Floats) -> Floats:
         flat = np.broadcast_to(cases, t.shape).ravel()
-        heights = self.of_logits(flat, *self._likeliest(flat, t.ravel()))
+        heights = self.of_logits(flat, *self.likeliest(flat, t.ravel()))
         return np.asarray(heights.reshape(t.shape) / self._unit[cases])
 
-    def _likeliest(self, cases: Rows, t: Floats) -> tuple[Floats, Floats]:
+    def likeliest(self, cases: Rows, t: Floats) -> tuple[Floats, Floats]:
         """The two logits on each level curve at which the likelihood stops rising."""
         size, ahead = np.abs(t), t >= 0
         curve = self.link.curve(size)

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
 from typing import Any
@@ -16,6 +16,7 @@ from ..posterior.kernels import Shapes
 from ..posterior.links import Link
 from ..posterior.mixtures import RiskMixtures
 from .base import JointSet, PriorSet
+from .doubt import Doubt
 from .family import Family
 from .ranges import Range, Region
 
@@ -167,6 +168,22 @@ class Arms(JointSet):
         if self.mixtures():
             return f"{ENDS_OF_WEIGHT}, and any other group's risk is ordered by its prior's shapes"
         return "each group's risk is ordered by its prior's shapes, so two opposite corners are extreme"
+
+    def doubt(self) -> Doubt | None:
+        """A weight if either group has one, and else a strength. If both have it, they move together."""
+        doubts = [self.first.doubt(), self.second.doubt()]
+        if not (own := max(filter(None, doubts), key=lambda each: each.noun == "weight", default=None)):
+            return None
+        moved = [each if each and each.label == own.label else None for each in doubts]
+
+        def family(size: float) -> Arms:
+            arms = zip(moved, (self.first, self.second), strict=True)
+            return Arms(*(each.family(size) if each else arm for each, arm in arms))
+
+        steps = sorted({step for each in moved if each for step in each.steps})
+        return replace(
+            own, family=family, steps=tuple(steps), nested=all(each.nested for each in moved if each)
+        )
 
     def mixtures(self) -> dict[int | None, tuple[int, ...]]:
         groups = self.first, self.second

@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 
 from ..posterior.links import LOG, LOGIT
 from ..posterior.measures import Measure
+from .doubt import Doubt
 from .family import Claim, Data, Family, Member
 from .ranges import Value, ends_of
 
@@ -46,6 +47,10 @@ class PriorSet(ABC):
     def exact(self, counts: Sequence[float], measure: str, digits: int, lean: int) -> Any:
         """A single prior's posterior by the mpmath route. `lean` picks its least or greatest limit."""
         raise ValueError(f"{self.kind} priors have no route in mpmath, so they cannot be verified.")
+
+    def doubt(self) -> Doubt | None:
+        """The axis of its tipping points. With none, that of the imprecise Dirichlet model serves."""
+        return None
 
     def mixtures(self) -> dict[int | None, tuple[int, ...]]:
         """For each group that has a mixture, or None for the effect: the components in its first part."""

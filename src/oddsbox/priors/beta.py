@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 from ..numerics.arrays import Floats
 from .arms import GroupSet, TwoShapes
 from .base import in_words
+from .doubt import Doubt, of_strength, of_weight
 from .family import Family
 from .ranges import Given, Range, Value, checked, checked_share
 from .shaped import ShapeBox
@@ -78,6 +79,10 @@ class MeanBeta(TwoShapes):
         mean, strength = values
         return (mean * strength, (1 - mean) * strength)
 
+    def doubt(self) -> Doubt:
+        words = "Beta priors of each strength, with the same means"
+        return of_strength(partial(MeanBeta, self.mean), words, nested=self.mean == (0, 1))
+
     def in_words(self) -> str:
         return f"a Beta prior with mean {in_words(self.mean)}, worth {in_words(self.strength)} observations"
 
@@ -99,6 +104,10 @@ class HistoryBeta(TwoShapes):
 
     def prior_shapes(self, values: Floats) -> Sequence[Floats]:
         return (1 + values[0] * self.events, 1 + values[0] * (self.total - self.events))
+
+    def doubt(self) -> Doubt:
+        ends = self.weight if isinstance(self.weight, tuple) else (0, 1)
+        return of_weight(partial(HistoryBeta, self.events, self.total), "the historical data", *ends)
 
     def in_words(self) -> str:
         return (

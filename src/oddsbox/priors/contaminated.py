@@ -1,7 +1,9 @@
 """The ε-contamination class: a base prior that may be wholly wrong with some probability."""
 
 from dataclasses import dataclass
+from functools import partial
 
+from .doubt import Doubt
 from .edges import checked_epsilon, require_marginal
 from .family import Family
 from .neighbourhood import AroundBase, Neighbourhood
@@ -40,6 +42,14 @@ class Contaminated(AroundBase):
 
     def families(self) -> dict[str, Family]:
         return Neighbourhood.around(self.base, epsilon=self.epsilon)
+
+    def doubt(self) -> Doubt:
+        steps, words = (
+            (0, 1e-100, 1e-12, 1e-4, 0.01, 0.1, 0.5, 0.99, 0.999999),
+            "contaminations of the base",
+        )
+        phrase, label = "a contamination ε of {}", "Contamination ε"
+        return Doubt(partial(Contaminated, self.base), steps, True, "ε", phrase, words, label)
 
     def describe(self) -> str:
         return (

@@ -1,8 +1,10 @@
 """The density ratio class: a base prior whose odds may each be wrong by a factor."""
 
 from dataclasses import dataclass
+from functools import partial
 
 from ..arguments import number
+from .doubt import Doubt
 from .edges import MAX_RATIO
 from .family import Family
 from .neighbourhood import AroundBase, Neighbourhood
@@ -35,7 +37,7 @@ class DensityRatio(AroundBase):
 
     def __init__(self, base: Priors, ratio: float) -> None:
         self._set(base, ratio=number("ratio", ratio))
-        if self.ratio < 1 or max(each.odds_factor for each in self.families().values()) > MAX_RATIO:
+        if self.ratio < 1 or self._greatest() > MAX_RATIO:
             raise ValueError(
                 f"ratio must be at least 1, such as 2, and at most {MAX_RATIO:g} with any ratio in the base; "
                 f"got {ratio!r}."
@@ -43,6 +45,15 @@ class DensityRatio(AroundBase):
 
     def families(self) -> dict[str, Family]:
         return Neighbourhood.around(self.base, ratio=self.ratio)
+
+    def doubt(self) -> Doubt:
+        steps = 1, int(MAX_RATIO / (self._greatest() / self.ratio))
+        phrase, words = "a density ratio of {}", "density ratio classes around the base"
+        family = partial(DensityRatio, self.base)
+        return Doubt(family, steps, True, "ratio", phrase, words, "Density ratio", geometric=True)
+
+    def _greatest(self) -> float:
+        return max(each.odds_factor for each in self.families().values())
 
     def describe(self) -> str:
         return (

@@ -4,7 +4,7 @@ import itertools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,7 @@ from ..posterior.conjugate import ShapesModel
 from ..posterior.links import LOGIT, Link
 from .base import JointSet, in_words
 from .beta import STRENGTH_LIMITS
+from .doubt import Doubt, of_strength
 from .ranges import Given, Range, Region, Value, checked, checked_share, ends_of
 from .simplex import DIAGONAL, OFF_DIAGONAL, SUM_TOLERANCE, CutBox
 
@@ -87,6 +88,14 @@ class Dirichlet(JointSet):
             if words := [f"{count} {kind}{'s' * (count != '1')}" for count, kind in counts if count != "0"]:
                 added.append(f"{' and '.join(words)} added to {group}")
         return ", and ".join(added)
+
+    def doubt(self) -> Doubt:
+        words = "Dirichlet priors of each strength, with the same shares"
+        if self.t is None:
+            words = (
+                "the imprecise Dirichlet model, which adds s pseudo-observations to the cells in every way"
+            )
+        return of_strength(partial(Dirichlet, t=self.t), words, nested=self.t is None)
 
     def vertices(self) -> Floats:
         strengths = sorted(set(ends_of(self.s)))

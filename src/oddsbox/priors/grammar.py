@@ -62,6 +62,7 @@ FAMILIES: dict[str, list[Form]] = {
     "neutral": [partial(Normal.named, "neutral", design=None)],
     "optimistic": [partial(Normal.named, "optimistic")],
     "pessimistic": [partial(Normal.named, "pessimistic")],
+    "panel": [Normal.panel],
     "spanning": [Normal.spanning],
     "log-linear": [_log_linear],
     "near-ignorance": [NearIgnorance],

@@ -12,6 +12,7 @@ from ..posterior.base import Model
 from ..posterior.conjugate import ShapesModel
 from ..posterior.links import LOGIT, Link
 from .base import in_words
+from .doubt import MAX_STRENGTH, Doubt, rising
 from .normal import FlatMargins
 from .ranges import Given, Range, Region, Value, checked, ends_of, interpolate
 
@@ -62,6 +63,10 @@ class NearIgnorance(FlatMargins):
             f"whose mean over variance is {in_words(self.ranges['tilt'][:2])}. The priors on the row and "
             "column effects are flat."
         )
+
+    def doubt(self) -> Doubt:
+        words = "near-ignorance sets of each tilt"
+        return Doubt(NearIgnorance, rising(0, MAX_STRENGTH), True, "tilt", "a tilt of {}", words, "Tilt")
 
     def regions(self) -> list[Region]:
         tilt = self.ranges["tilt"]

@@ -14,6 +14,8 @@ from ..numerics.arrays import Floats
 from ..posterior.base import Model
 from ..posterior.normal import LogLinearModel
 from .base import JointSet, in_words
+from .doubt import Doubt
+from .normal import Normal
 from .ranges import Given, Range, Value, checked, ends_of
 
 # (θ1, θ2, θ3) from the logs of the cell probabilities. The rows are orthonormal.
@@ -95,6 +97,9 @@ class LogLinear(JointSet):
 
     def likelihood(self) -> str:
         return "one multinomial sample on the four cells"
+
+    def doubt(self) -> Doubt:
+        return Normal(0, 1).doubt()
 
     def model(self, counts: Floats) -> Model:
         return LogLinearModel(counts, np.array(self.cov))

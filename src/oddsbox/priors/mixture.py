@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Self
 
 import numpy as np
@@ -14,6 +14,7 @@ from ..posterior.links import Link
 from ..posterior.mixtures import NormalMixtures
 from .arms import ENDS_OF_WEIGHT, GroupSet
 from .base import JointSet, PriorSet, in_words
+from .doubt import Doubt, of_weight
 from .family import Data
 from .normal import Normal
 from .ranges import Given, Range, Region, Value, checked, ends_of
@@ -84,6 +85,9 @@ class Mixture(PriorSet):
         cut = len(self.first.ranges)
         return type(self)(self.first.member(values[:cut]), self.second.member(values[cut:-1]), values[-1])
 
+    def doubt(self) -> Doubt:
+        return of_weight(partial(type(self), self.first, self.second), "the mixture's first part")
+
     def extreme_boxes(self, direction: int) -> list[list[Range]]:
         # A part's corners are not known to be extreme, as its marginal likelihood moves too.
         *others, weight = self.ranges.values()
@@ -112,7 +116,7 @@ class RiskMixture(Mixture, GroupSet):
 
     def in_words(self) -> str:
         return (
-            f"a mixture prior (Schmidli et al. 2014) that gives {self._weight_in_words()} to "
+            f"a mixture prior that gives {self._weight_in_words()} to "
             f"[{self.first.in_words()}] and the rest to [{self.second.in_words()}]"
         )
 
@@ -129,6 +133,10 @@ class NormalMixture(Mixture, JointSet):
             f"The prior is a mixture (Schmidli et al. 2014) that gives {self._weight_in_words()} to its "
             f"first part. First part: {self.first.describe()} Second part: {self.second.describe()}"
         )
+
+    def told(self, groups: tuple[str, str]) -> str:
+        first, second = self.first.told(groups), self.second.told(groups)
+        return f"{self._weight_in_words()} on [{first}] and the rest on [{second}]"
 
     def refusals(self, data: Data, link: Link) -> list[tuple[int, str]]:
         return self._normal.refusals(data, link)

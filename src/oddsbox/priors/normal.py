@@ -3,18 +3,21 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import product
 from typing import Any
 
 import numpy as np
-from scipy.special import ndtri
+from scipy.special import ndtr, ndtri
 
 from ..numerics.arrays import Floats
 from ..posterior.links import LOGIT, Link
 from ..posterior.measures import MEASURES, Measure
 from ..posterior.normal import EffectLikelihood, NormalModel, TableLikelihood, is_silent
 from .base import JointSet, in_words
+from .doubt import Doubt
 from .ranges import Given, Range, Region, Value, checked, ends_of
+from .union import AnyOf
 
 NEUTRAL_SD = {"weak": 5.0, "moderate": 0.355, "strong": 0.205}
 MASS_PAST_NULL = {"weak": 0.30, "moderate": 0.15, "strong": 0.05}
@@ -101,6 +104,7 @@ class Normal(FlatMargins):
         Neutral priors are centred on no effect, with sds of 5, 0.355 and 0.205. Optimistic ones are
         centred on `design`, the ratio that the trial was designed to find, and pessimistic ones on its
         reciprocal, with 30%, 15% or 5% of their mass past the null. `on` says which ratio that is.
+        The names and figures are those of Zampieri et al. 2021.
         """
         for name, given, allowed in (("belief", belief, BELIEFS), ("strength", strength, tuple(NEUTRAL_SD))):
             if given not in allowed:
@@ -117,11 +121,15 @@ class Normal(FlatMargins):
         return Normal(prior.mean, prior.sd, on=on)
 
     @staticmethod
+    def panel(design: float, *, on: str = "or") -> AnyOf:
+        """The nine named priors for this design ratio (Zampieri et al. 2021), each under its name."""
+        named = product(BELIEFS, NEUTRAL_SD)
+        return AnyOf({f"{belief} {how}": Normal.named(belief, how, design, on=on) for belief, how in named})
+
+    @staticmethod
     def spanning(design: float, *, on: str = "or") -> "Normal":
-        """The least box that holds all nine named priors for this design ratio."""
-        priors = [
-            Normal.named(belief, strength, design, on=on) for belief in BELIEFS for strength in NEUTRAL_SD
-        ]
+        """The least box that holds the nine named priors. It holds far firmer ones too: prefer the panel."""
+        priors = [Normal.named(belief, how, design, on=on) for belief, how in product(BELIEFS, NEUTRAL_SD)]
         means, sds = np.array([(prior.mean, prior.sd) for prior in priors]).T
         return Normal((means.min(), means.max()), (sds.min(), sds.max()), on=on)
 
@@ -153,11 +161,39 @@ class Normal(FlatMargins):
             f"{self.ratio.label} {in_words((low, high))}) and standard deviation {in_words(self.sd)}. "
             "Where the baseline risk is modelled, the prior on its "
             f"{'log' if self.on == 'rr' else 'logit'} is flat."
-        )
+        ) + self._pedigree()
+
+    def _pedigree(self) -> str:
+        """What must be said of a named prior, or of the box around all nine, however it was written."""
+        (low, high), sds = ends_of(self.mean), ends_of(self.sd)
+        if self.is_single:
+            own, known = (float(ndtr(-abs(low) / sds[0])), MASS_PAST_NULL) if low else (sds[0], NEUTRAL_SD)
+            is_named = any(math.isclose(own, each, rel_tol=1e-12) for each in known.values())
+            return " It is one of the named priors of Zampieri et al. 2021." * is_named
+        if not (1e-3 < high < 100 and math.isclose(-low, high)):
+            return ""
+        return (
+            " This box spans the nine named priors of Zampieri et al. 2021, but it also holds far firmer "
+            "priors than any of them, as it pairs each mean with each sd; their panel holds the nine alone."
+        ) * bool(np.allclose(ends_of(Normal.spanning(math.exp(high)).sd), sds, rtol=1e-5))
 
     def told(self, groups: tuple[str, str]) -> str:
         mean, sd = in_words(self.mean), in_words(self.sd)
         return f"a normal prior on the log {self.ratio.symbol} with mean {mean} and sd {sd}"
+
+    def doubt(self) -> Doubt:
+        """An analysis of credibility: how firm a sceptic must be to doubt the conclusion."""
+        of, steps = f"the log {self.ratio.symbol}", (1e4, 300.0, *np.geomspace(30, 1e-4, 28).tolist())
+        return Doubt(
+            partial(Normal, 0, on=self.on),
+            steps,
+            nested=False,
+            noun="sd",
+            phrase=f"a sceptical sd of {{}} for a normal prior on {of} that is centred on no effect",
+            words=f"normal priors on {of} that are centred on no effect, from vague to firm",
+            label=f"Sceptical prior sd of {of}",
+            geometric=True,
+        )
 
     def extreme_regions(self, link: Link, direction: int) -> list[Region]:
         mean, sd = self.ranges.values()

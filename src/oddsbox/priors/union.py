@@ -1,12 +1,14 @@
 """The union of sets of priors, which is what a list or a dict of them means."""
 
+import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ..text import listed
 from .base import PriorSet
 from .dirichlet import Dirichlet
+from .doubt import Doubt
 from .family import Family
 
 Priors = PriorSet | Sequence[PriorSet] | Mapping[str, PriorSet] | None
@@ -65,8 +67,30 @@ class AnyOf(PriorSet):
         return families
 
     def describe(self) -> str:
-        parts = " ".join(f"“{name}”: {each.describe()}" for name, each in self.parts)
-        return f"The prior is any one of the following. {parts}"
+        said = {name: re.split(r"(?<=\.) (?=[A-Z])", each.describe()) for name, each in self.parts}
+        first, *others = said.values()
+        shared = [each for each in first[1:] if others and all(each in other[1:] for other in others)]
+        parts = [" ".join([f"“{name}”:", *(s for s in own if s not in shared)]) for name, own in said.items()]
+        return " ".join(
+            ["The prior is any one of the following.", *parts, *["For each of them:"] * bool(shared), *shared]
+        )
+
+    def doubt(self) -> Doubt | None:
+        """The parts' axis if they share one; or else, if all are on a ratio, the sceptic's or the first's."""
+        doubts = [each.doubt() for _, each in self.parts]
+        first = doubts[0]
+        if first and all(each and replace(each, family=first.family) == first for each in doubts):
+
+            def family(size: float) -> PriorSet:
+                sets: list[PriorSet] = list(dict.fromkeys(each.family(size) for each in doubts if each))
+                return AnyOf(sets) if len(sets) > 1 else sets[0]
+
+            return replace(first, family=family)
+        are_normal = all(family.prior_link for family in self.families().values())
+        return next(
+            (each for each in doubts if are_normal and each and each.noun == "sd"),
+            first if are_normal else None,
+        )
 
     def likelihood(self) -> str:
         return listed(list(dict.fromkeys(each.likelihood() for _, each in self.parts)), "or")

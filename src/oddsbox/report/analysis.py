@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -26,7 +27,7 @@ from .blocks import Block, Grid, Picture, Sections, Text
 from .document import Document, figure_files
 from .journal import Journal
 from .methods import described
-from .tipping import Tipping
+from .tipping import Tipping, conflict, tipping_for, weights
 from .verdicts import conclusion
 
 if TYPE_CHECKING:
@@ -79,7 +80,12 @@ class AnalysisDocument(Document):
 
     def remarks(self) -> Iterable[Block]:
         """What belongs right beneath the verdict."""
-        return []
+        return map(Text, self._of_priors)
+
+    @cached_property
+    def _of_priors(self) -> list[str]:
+        warned = self.tried("check for conflict", lambda: conflict(self.result)) if self.result.counts else []
+        return [*(warned or []), *(self.tried("posterior weight", lambda: list(weights(self.result))) or [])]
 
     def notes(self) -> list[str]:
         """What a reader needs to know about the bounds."""
@@ -87,7 +93,14 @@ class AnalysisDocument(Document):
 
     def closing(self) -> list[str]:
         """The Methods' last sentences."""
-        return []
+        said = ["Conflict between priors and data was checked by two-sided prior predictive p-values."]
+        if self.tipping:
+            doubt = self.tipping.doubt
+            said.append(
+                f"The tipping point is the {'least' if doubt.steps[0] < doubt.steps[1] else 'greatest'} "
+                f"{doubt.noun} at which a verdict of “greater” or “less” is lost or won, under {doubt.words}."
+            )
+        return said if self.result.counts else []
 
     @property
     def without_events(self) -> str | None:
@@ -99,8 +112,11 @@ class AnalysisDocument(Document):
         groups = dict(zip(WITHOUT_EVENTS, [*self.result.groups, "either group"], strict=True))
         return f" There were no events in {groups[self.without_events]}." if self.without_events else ""
 
-    @property
+    @cached_property
     def tipping(self) -> Tipping | None:
+        with suppress(ValueError):  # the sets on its axis may have no posterior of this measure
+            if self.result.counts:
+                return self.tried("tipping point", lambda: tipping_for(self.result, self.criterion))
         return None
 
     def told(self, member: Member) -> str:
@@ -205,6 +221,9 @@ class AnalysisDocument(Document):
         )
         moved: list[Block] = [self.picture(plots.tornado, crossing)] * bool(free_hyperparameters(self.result))
         moved += [self.picture(plots.contour, sliced)] * bool(contour_choices(self.result))
+        if self.tipping:
+            along = f"The robust interval under {self.tipping.doubt.words}."
+            moved += [Text(self.tipping.sentence), self.picture(plots.strength, along)]
         return {
             "Results": [*self.journal.results(self.contrast()), *self.journal.grids(self.contrast())],
             "Posterior": [

@@ -13,7 +13,6 @@ from . import empty_cells, methods, missing
 from .analysis import AnalysisDocument
 from .blocks import Block, Grid, Sections, Text
 from .document import figure_files
-from .tipping import Tipping, tipping_for
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -76,18 +75,6 @@ class TableDocument(AnalysisDocument):
             f"for {self.event()}, in a Bayesian analysis that treated the data as {likelihood}."
         ) + ("" if is_whole else " Fractional counts entered the likelihood as weights, unrounded.")
 
-    def closing(self) -> list[str]:
-        axis = (
-            "weight of the historical data"
-            if self.tipping and self.tipping.growth
-            else "strength of a Dirichlet prior"
-        )
-        return [f"The tipping point is the least {axis} at which a verdict of “greater” or “less” is lost."]
-
-    @cached_property
-    def tipping(self) -> Tipping | None:
-        return self.tried("tipping point", lambda: tipping_for(self.result, self.criterion))
-
     def data(self) -> Iterator[Block]:
         table, rows = self.result.table, []
         for group, events, total in zip(table.groups, table.counts[::2], table.totals, strict=True):
@@ -99,21 +86,9 @@ class TableDocument(AnalysisDocument):
         yield Grid(caption, ["group", "event", "no event", "total", "observed risk"], rows, range(1, 5))
 
     def details(self) -> Sections:
-        from .. import plots
-
         sections = missing.section(self.completed, self.criterion) if self.completed else {}
         sections |= super().details()
         sections["Context"] = [self._beside_others()]
-        if not self.tipping:
-            return sections
-        caption = (
-            "The robust interval as the range of weights for the historical data grows from its low end."
-            if self.tipping.growth
-            else "The robust interval under the imprecise Dirichlet model, which adds s pseudo-observations "
-            "to the four cells in every possible way. It does not depend on the priors chosen above."
-        )
-        strength = self.picture(plots.strength, caption, **self.tipping.growth)
-        sections["Sensitivity"] += [Text(self.tipping.sentence), strength]
         return sections
 
     def code(self) -> str:

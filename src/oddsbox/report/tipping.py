@@ -1,85 +1,113 @@
-"""The tipping point that belongs beside an analysis: over its weights if it borrows, else over strength."""
+"""What is said of a set's own priors: their tipping point, conflict with the data, and mixture weights."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any
 
+from ..analysis.conflict import SURPRISING, conflicts
 from ..analysis.criterion import Criterion
-from ..analysis.one_table import TableAnalysis
-from ..analysis.tipping import TippingPoint, tipping_point
-from ..data.table import Table
-from ..priors.arms import Arms, GroupSet
-from ..priors.base import PriorSet
-from ..priors.beta import HistoryBeta
-from ..rounding import number, rounded
+from ..analysis.result import Analysis
+from ..analysis.tipping import STRENGTH, TippingPoint, own_doubt, tipping
+from ..priors.doubt import Doubt
+from ..rounding import between, number, rounded
+from ..text import capital, listed
 
 
 @dataclass(frozen=True)
 class Tipping:
-    """`growth` holds the `family` and `within` that were searched; it is empty for the default ones."""
-
     point: TippingPoint
-    growth: dict[str, Any]
+    doubt: Doubt
     sentence: str
 
 
-def tipping_for(result: TableAnalysis, criterion: Criterion) -> Tipping:
-    growth = borrowing(result.priors)
-    point = tipping_point(result.table, result.measure.name, criterion.threshold, criterion.level, **growth)
-    return Tipping(point, growth, _of_weight(point) if growth else _of_strength(point, result.table))
+def tipping_for(result: Analysis, criterion: Criterion) -> Tipping:
+    point = tipping(result, criterion, doubt := own_doubt(result.priors))
+    return Tipping(
+        point, doubt, _of_strength(point, result) if doubt.words == STRENGTH.words else _along(point, doubt)
+    )
 
 
-def borrowing(priors: PriorSet) -> dict[str, Any]:
-    """The sets whose ranges of historical weights grow from their low ends, if there are such ranges."""
-    if not isinstance(priors, Arms):
-        return {}
-    arms = priors.first, priors.second
-    ends = [end for arm in arms for end in _weights(arm)]
-
-    def capped(arm: GroupSet, most: float) -> GroupSet:
-        if not (isinstance(arm, HistoryBeta) and isinstance(arm.weight, tuple)):
-            return arm
-        low, high = arm.weight
-        return replace(arm, weight=(low, min(most, high)) if most > low else low)
-
-    def family(most: float) -> PriorSet:
-        return Arms(*(capped(arm, most) for arm in arms))
-
-    return {"family": family, "within": (min(ends), max(ends))} if ends else {}
-
-
-def _weights(arm: GroupSet) -> tuple[float, ...]:
-    return arm.weight if isinstance(arm, HistoryBeta) and isinstance(arm.weight, tuple) else ()
-
-
-def _of_strength(point: TippingPoint, table: Table) -> str:
+def _of_strength(point: TippingPoint, result: Analysis) -> str:
     """The tipping point of the imprecise Dirichlet model."""
     verdict = f"the verdict “{point.verdict}”"
-    if not point.value:
+    if not point.holds:
         return f"There is no tipping point: even the weakest imprecise Dirichlet model gives {verdict}."
     if point.prior is None:
         return f"No Dirichlet prior worth up to {point.within[1]:g} observations overturns {verdict}."
     # Each number is rounded to the side on which its sentence stays true.
     added = [
-        f"{rounded(share * point.value, 1, 3)} {'non-' * (cell % 2)}events to {table.groups[cell // 2]}"
+        f"{rounded(share * point.value, 1, 3)} {'non-' * (cell % 2)}events to {result.groups[cell // 2]}"
         for cell, share in enumerate(point.prior.spec()["t"])
         if share > 0
     ]
     return (
-        f"The tipping point is a prior strength of {rounded(point.value, -1, 3)} pseudo-observations: every "
-        f"weaker Dirichlet prior gives {verdict}. A prior that overturns it adds {' and '.join(added)}."
+        f"The tipping point is {STRENGTH.phrase.format(rounded(point.value, -1, 3))}: every weaker Dirichlet "
+        f"prior gives {verdict}. A prior that overturns it adds {' and '.join(added)}."
     )
 
 
-def _of_weight(point: TippingPoint) -> str:
-    """The tipping point over a growing range of weights for historical data."""
-    verdict, (low, high) = f"the verdict “{point.verdict}”", point.within
+def _along(point: TippingPoint, doubt: Doubt) -> str:
+    verdict, start, end = f"the verdict “{point.verdict}”", doubt.steps[0], doubt.steps[-1]
+    way = 1 if start < end else -1
+    sizes = doubt.phrase.removeprefix("a ").replace("of {}", "from {:g} to {:g}").format(*point.within)
+    if not point.holds:
+        return f"There is no tipping point: no {sizes} gives the verdict “greater” or “less”."
+    if point.prior is None:
+        return f"No {sizes} overturns {verdict}."
     if not point.value:
         return (
-            f"There is no tipping point: the least weight for the historical data, {low:g}, gives {verdict}."
+            f"{capital(verdict)} holds at {doubt.noun} = 0 alone: it is lost at any {doubt.noun} above that."
         )
-    if point.prior is None:
-        return f"No weight from {low:g} to {high:g} for the historical data overturns {verdict}."
+
+    def inwards(size: float, side: int) -> str:
+        return f"{size:g}" if size in (start, end) else number(size, side * way, 3, [start, end])
+
+    (first, last), *others = [(inwards(low, 1), inwards(high, -1)) for low, high in point.holds]
+    onwards, is_lost = "up" if way > 0 else "down", point.holds[0][0] == start
+    stretch = f"{first} {onwards} to it" if is_lost else f"it {onwards} to {last}"
+    again = f" So does every one {listed([f'from {low} to {high}' for low, high in others])}." * bool(others)
     return (
-        f"The tipping point is a weight of {number(point.value, -1, 3, [low])} for the historical data: "
-        f"every weight from {low:g} up to it gives {verdict}."
+        f"The tipping point is {doubt.phrase.format(last if is_lost else first)}: every {doubt.noun} from "
+        f"{stretch} gives {verdict}.{again}"
     )
+
+
+def conflict(result: Analysis) -> list[str]:
+    """A warning, if every prior in the set or in a part of it is surprised by the data."""
+    worst: dict[str, tuple[float, str]] = {}
+    for check, p in sorted(conflicts(result), key=lambda each: -each[1]):
+        worst[check.part] = p, check.words(result.groups)
+    if not worst:
+        return []
+    families = result.priors.families()
+    if len(families) == 1:
+        ((p, of),), is_single = worst.values(), result.priors.is_single
+        who = "The prior is" if is_single else "Every prior in the set is"
+        return [
+            f"{who} in conflict with the data: the prior predictive p-value for {of} is {_p(p, is_single)}."
+        ]
+    parts = listed(
+        [f"“{part}” ({_p(worst[part][0], families[part].is_single)})" for part in families if part in worst]
+    )
+    who = "Every prior in the set is" if len(worst) == len(families) else "Some of the priors are"
+    checked = listed(list(dict.fromkeys(of for _, of in worst.values())), "or")
+    return [
+        f"{who} in conflict with the data, with a prior predictive p-value below {SURPRISING:g} for "
+        f"{checked}: {parts}."
+    ]
+
+
+def _p(p: float, is_single: bool) -> str:
+    if p < 1e-6:
+        return "below 0.000001"
+    return number(p, 0, 2, [SURPRISING]) if is_single else f"at most {number(p, 1, 2, [SURPRISING])}"
+
+
+def weights(result: Analysis) -> Iterator[str]:
+    """A sentence for each mixture, in the set or in a named part of it."""
+    for name, priors in getattr(result.priors, "parts", [("", result.priors)]):
+        for group in priors.mixtures():
+            own = replace(result, priors=priors).posterior_weight(group=None if group is None else group + 1)
+            whose = f" for {result.groups[group]}" if group is not None else ""
+            whose += f" in “{name}”" * bool(name)
+            weight = between(own.lower, own.upper, marks=[1] * (own.lower < 0.999))
+            yield f"After the data, the first part of the mixture{whose} has a posterior weight of {weight}."
