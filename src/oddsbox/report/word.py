@@ -18,7 +18,7 @@ from ..text import capital, printable
 from .blocks import Facts, Grid, Picture, Sections, Text, pieces
 
 _PAGE, _MARGIN, _LARGEST_PICTURE = (Mm(210), Mm(297)), Mm(20), (Mm(170), Mm(215))
-_PADDING, _LETTER = Mm(3), 0.6  # of a cell, and in points of type
+_PADDING, _LETTER = Mm(2.8), 0.56  # of a cell, and in points of type
 # Points of type, and of space after.
 _STYLES = {
     "Normal": (10, 6),
