@@ -57,3 +57,8 @@ def test_an_envelope_never_leaves_out_a_set():
 def test_bad_claims(claims, message):
     with pytest.raises(ValueError, match=message):
         ob.journal_table(TABLE, PRIORS, claims)
+
+
+def test_equal_groups_have_no_difference():
+    row = ob.journal_table([[5, 5], [5, 5]], ob.Beta(1, 1)).iloc[0]
+    assert [cell.split()[0] for cell in row.iloc[1:]] == ["0", "∞", "0.500"]

@@ -134,22 +134,28 @@ class Journal:
     def results(self, about: str) -> Iterator[Text]:
         """The last row as sentences for a manuscript."""
         *_, row = self.rows.values()
-        if len(row) < len(self.asked):
-            return
         is_single = all(span.is_single for span in row.values())
         interval = f"{self._level} credible interval" if is_single else f"robust {self._level} interval"
-        estimates = []
-        for measure in self.measures:
-            frame = (
-                f"median {measure.label} was {{}}{' percentage points' * (measure is _RD)} ({interval} {{}})"
+        estimates = [
+            self._estimate(
+                each,
+                f"median {each.label} was {{}}{unit} ({interval} {{}})",
+                *map(row.__getitem__, _keys(each)),
             )
-            estimates.append(self._estimate(measure, frame, *(row[key] for key in _keys(measure))))
-        words = {
-            key: self._chance(row[key]).replace(">", "above").replace("<", "below") for key in self.claims
-        }
-        tails = [f"{words[key]} that {stated(claim)}" for key, claim in self.claims.items()]
+            for each in self.measures
+            for unit in [" percentage points" * (each is _RD)]
+            if row.keys() >= set(_keys(each))
+        ]
+        tails = [
+            f"{self._chance(row[key]).replace('>', 'above').replace('<', 'below')} that {stated(claim)}"
+            for key, claim in self.claims.items()
+            if key in row
+        ]
         opening = f"For {about}, {'' if is_single else 'across all the priors, '}the posterior"
-        yield Text(f"{opening} {', and the '.join(estimates)}. The probability was {listed(tails)}.", "quote")
+        if estimates and tails:
+            yield Text(
+                f"{opening} {', and the '.join(estimates)}. The probability was {listed(tails)}.", "quote"
+            )
 
     def grounds(self) -> Iterator[Ground]:
         for name, priors in self.comparison.parts.items():
@@ -180,9 +186,12 @@ class Journal:
         scale, three_from = (100, 10) if measure is _RD else (1, 1)
         cuts = [c.criterion.threshold for c in self.claims.values() if c.criterion.measure is measure]
         marks = [scale * cut for cut in (measure.null, *cuts)]
+        # A median of 0 comes out as a rounding error, on the scale of the interval.
+        noise = 0 if measure.is_ratio else min(1e-10 * (interval.upper - interval.lower), 1e-10)
+        low, high = (0 if abs(end) < noise else scale * end for end in median[:2])
         ends = nearest if interval.is_single else between
         return words.format(
-            between(scale * median.lower, scale * median.upper, three_from=three_from),
+            between(low, high, three_from=three_from),
             ends(scale * interval.lower, scale * interval.upper, marks=marks, three_from=three_from),
         )
 
