@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, fields
 from functools import cached_property
-from typing import Any, Literal, Self
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 
@@ -39,6 +39,7 @@ class Analysis(ABC):
 
     priors: PriorSet
     measure: Measure
+    route: ClassVar[str] = "mpmath"  # what `exact` computes with
 
     def __post_init__(self) -> None:
         if reason := self._refusal(self.measure):

@@ -52,7 +52,7 @@ def verify(result: Analysis, criterion: Criterion, digits: int = 12) -> pd.DataF
         limits = posteriors(replace(found[name].members[place], values=()), measure)
         exact = extreme(float(_exactly(each, question, bound, *given)) for each in limits)
         allowed, gap = TOLERANCE * _scale(found, name, question, bound), _gap(bound, exact)
-        rows.append((name, SIDES[place], "mpmath", bound, exact, gap, abs(gap) <= allowed))
+        rows.append((name, SIDES[place], result.route, bound, exact, gap, abs(gap) <= allowed))
         if swept:
             inner = float(extreme(extreme(each[number, place]) for each in swept))
             agrees = extreme(bound, inner) == bound or abs(_gap(bound, inner)) <= allowed

@@ -91,7 +91,8 @@ class Findings:
             if failed
             else f"all {len(rows)} checks agree."
         )
-        how = "Each bound is recomputed by mpmath at its prior, and no interior prior may fall outside it."
+        route = self.document.result.route
+        how = f"Each bound is recomputed by {route} at its prior, and no interior prior may fall outside it."
         return [Grid("", list(self.checks.columns), rows, [3, 4, 5], f"Verification: {outcome} {how}")]
 
 

@@ -35,12 +35,8 @@ class Pooled(Extended):
         return self.heterogeneity.ranges
 
     @property
-    def is_costly(self) -> bool:
-        return self.of == "new_study"
-
-    @property
     def batch_size(self) -> int:
-        return 2048
+        return 2 * self.base.batch_size
 
     def model(self, data: Pool) -> Model:
         return pooled_model(self.base.model, self._likelihood(data, [each.low for each in self.own.values()]))
@@ -51,7 +47,11 @@ class Pooled(Extended):
         return replace(member, heterogeneity=self.heterogeneity.member(values[first:]).given)
 
     def refusals(self, data: Pool, link: Link) -> list[tuple[int, str]]:
-        return [] if self.base.prior_link is LOGIT else [(0, NOT_ON_THE_EFFECT)]
+        if self.base.prior_link is not LOGIT:
+            return [(0, NOT_ON_THE_EFFECT)]
+        # With a baseline risk, a pool has every measure that a table with no zero has.
+        own = self._likelihood(data, [each.low for each in self.own.values()])
+        return self.base.refusals(own, LOGIT) or self.base.refusals(np.ones((1, 4)), link)
 
     def extreme_regions(self, link: Link, direction: int) -> list[Region] | None:
         (first, *others), regions = self.own.values(), None

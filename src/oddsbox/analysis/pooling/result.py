@@ -1,8 +1,9 @@
 """The analysis of a pool: of its mean effect, of a new study's effect, or of τ."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 
@@ -43,6 +44,7 @@ class PoolAnalysis(Analysis):
     heterogeneity: Heterogeneity
     baseline: float | None = None
     of: str = "effect"
+    route = "SciPy"
 
     def __post_init__(self) -> None:
         if (
@@ -117,6 +119,13 @@ class PoolAnalysis(Analysis):
     def common(self) -> Self:
         """The same analysis with one effect common to all the tables."""
         return self if self.is_common else replace(self, heterogeneity=COMMON)
+
+    def expectation(self, f: Callable[..., Any], *, of: Literal["effect", "risks"] = "effect") -> Bounds:
+        if of == "risks":
+            raise ValueError(
+                "A pool has no one pair of risks: give a function of the effect, and leave out of."
+            )
+        return super().expectation(f, of=of)
 
     def expected_log_or(self) -> Bounds:
         return self.effect.expected_log_or() if self.of == "tau" else super().expected_log_or()

@@ -103,8 +103,11 @@ class Axis:
     def blurred(self, x: Floats, sds: Floats) -> Floats:
         """Weights (2, node, pair) that turn masses into P(X + sd·Z > x), and into its density."""
         sds = np.maximum(sds, 1e-100)
-        score = np.clip((self.nodes[:, None] - x) / sds, -30, 30)
-        weights = np.array([ndtr(score), np.exp(score * score / -2) / (np.sqrt(2 * np.pi) * sds)])
+        score = (self.nodes[:, None] - x) / sds
+        weights, near = np.zeros((2, *score.shape)), np.abs(score) < _STEP
+        weights[0] = score > 0
+        weights[0][near], weights[1][near] = ndtr(score[near]), np.exp(score[near] ** 2 / -2)
+        weights[1] /= np.sqrt(2 * np.pi) * sds
 
         # Where a panel is too wide for a normal, its polynomials are integrated against it instead.
         ends = (self._ends[:, None] - x) / sds
@@ -112,7 +115,7 @@ class Axis:
         low, high = (np.clip(ends[panel + side, pair], -_STEP, _STEP)[:, None] for side in (0, 1))
         z, sd, half = (low + high) / 2 + (high - low) / 2 * _GAUSS, sds[pair, None], self.half[panel, None]
         place = self.place(x[pair, None] + sd * np.hstack([z, high]))
-        basis = chebyshev_basis((place - self.edges[panel, None]) / half - 1, ORDER + 1)
+        basis = chebyshev.chebvander(np.clip((place - self.edges[panel, None]) / half - 1, -1, 1), ORDER)
         steps = (high - low) / 2 * _GAUSS_WEIGHTS / (half * self.unit * np.cosh(place[:, :-1]))
         normal = np.stack([sd * ndtr(z), np.exp(z * z / -2) / np.sqrt(2 * np.pi)], axis=1)
         within = (normal * steps[:, None]) @ basis[:, :-1, :-1] @ _TO_DENSITY

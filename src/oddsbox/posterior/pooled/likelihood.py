@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...numerics.arrays import Floats, Mask, Rows, where_true
+from ...numerics.batching import slices
 from ..base import Parts, Posterior
 from ..links import LOGIT, Link
 from ..normal import EffectLikelihood
@@ -45,7 +46,9 @@ class PooledLikelihood(EffectLikelihood):
         return np.asarray(self._rough()[1])
 
     def log_marginal(self, cases: Rows, mean: Floats, sd: Floats) -> Floats:
-        return self.evidence.weigh(Priors(mean, sd, self.spreads[cases])).log_mass
+        priors, rows = Priors(mean, sd, self.spreads[cases]), np.arange(len(cases))
+        parts = [self.evidence.weigh(priors.take(rows[part])).log_mass for part in slices(len(rows), 512)]
+        return np.concatenate([np.empty(0), *parts])
 
     def posteriors(self, link: Link, cases: Rows, mean: Floats, sd: Floats) -> Parts:
         priors, rows = Priors(mean, sd, self.spreads[cases]), np.arange(len(cases))
