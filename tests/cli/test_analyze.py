@@ -67,7 +67,7 @@ def test_the_tipping_point_of_borrowing(oddsbox):
     assert control.expect(treated.sf) == pytest.approx(0.025, abs=1e-8)
     assert f"a weight of {int(1000 * weight) / 1000:.3f} " in found["text"]
     assert "No weight from 0.1 to 0.2" in oddsbox(f"{line} 0.1:0.2").out
-    assert "the least weight for the historical data, 0.9," in oddsbox(f"{line} 0.9:1").out
+    assert "no weight from 0.9 to 1 for the historical data" in oddsbox(f"{line} 0.9:1").out
 
 
 def test_csv(oddsbox):

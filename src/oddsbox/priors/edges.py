@@ -169,14 +169,25 @@ class Stepped(Altered):
         What the steps are on: "log_or", "log_rr" or "rd", or a function of the two risks.
     cuts, weights
         The weight is the first up to and at the first cut, the second up to the second, and so on.
+    of
+        In a pool, "new_study" or "tau" if the steps are on that and not on the mean effect.
     """
 
     on: Any
     cuts: tuple[float, ...]
     weights: tuple[float, ...]
+    of: str | None
     kind = "Stepped"
 
-    def __init__(self, base: PriorSet, on: str, cuts: Sequence[float], weights: Sequence[float]) -> None:
+    def __init__(
+        self,
+        base: PriorSet,
+        on: str,
+        cuts: Sequence[float],
+        weights: Sequence[float],
+        *,
+        of: str | None = None,
+    ) -> None:
         if not callable(on) and on not in ("log_or", "log_rr", "rd"):
             raise ValueError(
                 f"on must be log_or, log_rr or rd or, in Python, a function of the risks; got {on!r}."
@@ -191,13 +202,14 @@ class Stepped(Altered):
                 f"cuts must be in order, with one more of the weights, which must be positive and "
                 f"within a factor of {MAX_RATIO:g}; got {cuts!r} and {weights!r}."
             )
-        self._set(base, on=on, cuts=tuple(places.tolist()), weights=tuple(sizes.tolist()))
+        self._set(base, on=on, of=of, cuts=tuple(places.tolist()), weights=tuple(sizes.tolist()))
 
     def spec(self) -> dict[str, Any]:
         return super().spec() | ({"on": "a function of the risks"} if callable(self.on) else {})
 
     def arguments(self) -> dict[str, Any]:
-        return super().arguments() | {"cuts": list(self.cuts), "weights": list(self.weights)}
+        own = {"base": self.base, "on": self.on, "cuts": list(self.cuts), "weights": list(self.weights)}
+        return own | ({"of": self.of} if self.of else {})
 
     def describe(self) -> str:
         return f"{self.base.describe()} That prior is {self._steps()}."
@@ -210,6 +222,10 @@ class Stepped(Altered):
         return self.family.refusals(data, link) or self.family.refusals(data, own)
 
     def model(self, data: Data) -> Model:
+        if (self.of or "effect") != getattr(data, "of", "effect"):
+            raise ValueError(
+                f"This prior's steps are on a pool's {self.of or 'mean effect'}: ask of that alone."
+            )
         on: Link | Callable[..., Floats] = (
             partial(of_logits, self.on) if callable(self.on) else MEASURES[self.on].link
         )
@@ -229,6 +245,8 @@ class Stepped(Altered):
         if not callable(self.on):
             measure = MEASURES[self.on.removeprefix("log_")]
             name, cuts = measure.symbol, measure.from_link(np.minimum(cuts, 709))
+        if self.of:
+            name, cuts = ("τ", np.array(self.cuts)) if self.of == "tau" else (f"a new study's {name}", cuts)
         lows, highs = ["", *(f"{cut:.3g} < " for cut in cuts)], [*(f" ≤ {cut:.3g}" for cut in cuts), ""]
         least, cells = min(self.weights), zip(self.weights, lows, highs, strict=True)
         raised = [

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..posterior.base import Exponential, Model
-from ..posterior.links import Link
+from ..posterior.links import LOG, LOGIT, Link
 from ..posterior.neighbourhood import Around
 from ..posterior.surrounding import ExponentialSurrounding, Surrounding, edge_of
 from ..posterior.utility import Expectation
@@ -61,10 +61,10 @@ class Neighbourhood(Extended):
 
     def rises_with_events(self, link: Link) -> bool:
         # A point mass ties the groups together, which leaves only the orders that hold for any prior.
-        return (super() if self.epsilon else self.base).rises_with_events(link)
+        return super().rises_with_events(link) if self.epsilon else self.base.rises_with_events(link)
 
     def rises_at_fixed_total(self, link: Link) -> bool:
-        return (super() if self.epsilon else self.base).rises_at_fixed_total(link)
+        return super().rises_at_fixed_total(link) if self.epsilon else self.base.rises_at_fixed_total(link)
 
     def refusals(self, data: Data, link: Link) -> list[tuple[int, str]]:
         return (point_refusals(self.base, data, link) if self.epsilon else []) or self.base.refusals(
@@ -114,10 +114,13 @@ class Neighbourhood(Extended):
         if self.epsilon:
             prior = Spiked(prior, self.epsilon, edge.points, edge.shares)
         if self.ratio > 1 and edge.cuts:
-            is_of_risks = isinstance(question, Expectation) and question.of_risks
-            on: Any = question.function if is_of_risks else question.measure.name  # type: ignore[attr-defined]
-            weights = [1.0 if each == 1 else self.ratio for each in edge.weights]
-            prior = Stepped(prior, {"or": "log_or", "rr": "log_rr"}.get(on, on), edge.cuts, weights)
+            on: Any = {LOGIT: "log_or", LOG: "log_rr"}.get(question.measure.link, "rd")
+            on = question.function if isinstance(question, Expectation) and question.of_risks else on
+            weights, of = (
+                [1.0 if each == 1 else self.ratio for each in edge.weights],
+                getattr(data, "of", "effect"),
+            )
+            prior = Stepped(prior, on, edge.cuts, weights, of=None if of == "effect" else of)
         return replace(member, prior=prior)
 
 

@@ -8,6 +8,7 @@ from scipy.special import expit, log_expit, logit, logsumexp
 from ...numerics.arrays import Floats, Mask, Rows
 from ...numerics.quadrature import NODES, WEIGHTS
 from ..base import Posterior
+from ..integrands import OfEffect, OfRisks
 from ..links import LOG, Link
 from .axes import Axis, Points
 from .marginals import MeanEffect
@@ -69,6 +70,12 @@ class Implied(Posterior):
         weighed = self.log_or.evidence.weigh(priors, partial(_log_powers, self.origin, self._is_new, order))
         moment[finite] = weighed.log_mass - self.log_or.weighed.log_mass[rows[finite]]
         return moment
+
+    def expect_risks(self, rows: Rows, integrand: OfRisks) -> Floats:
+        def values(at: Rows, x: Floats) -> Floats:
+            return integrand.values(at, self.origin + x, np.full_like(x, self.origin))
+
+        return self.log_or.expect(rows, OfEffect(values))
 
     def shortfall(self, rows: Rows, order: float) -> Floats:
         return self.log_or.shortfall(rows, order)

@@ -106,7 +106,7 @@ class Known(Posterior):
         return np.zeros(len(rows)), np.zeros(len(rows))
 
     def guess(self, rows: Rows, score: Floats) -> tuple[Floats, Floats]:
-        return self.values[rows], np.full(len(rows), 1e-3)
+        return self.values[rows], np.zeros(len(rows))
 
     def quantile(self, rows: Rows, p: Floats) -> Floats:
         return self.values[rows]
