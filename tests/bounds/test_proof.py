@@ -90,6 +90,12 @@ def test_means_and_densities_are_proved_where_the_same_argument_serves(one_verte
     assert unseen.outer == approx((stats.norm(0, 4).pdf(1), stats.norm(0, 1).pdf(1)), rel=1e-6)
 
 
+def test_a_quantile_that_every_prior_shares_is_proved():
+    median = ob.analyze(ob.Table(0, 12, 0, 15), ob.Normal(0, (0.2, 5)), "log_or").quantile(0.5)
+    assert median.standing == "proved"
+    assert 0 < stats.norm(0, 5).cdf(median.outer[1]) - 0.5 < 1e-6
+
+
 def test_what_is_out_of_reach_has_no_outer_bound():
     result = ob.analyze(ob.Table(5, 4, 3, 6), ob.Kumaraswamy((0.5, 2), 2))
     for bounds in result.probability(1, 2), result.variance():
@@ -108,7 +114,7 @@ def test_a_proof_that_runs_out_gives_the_wider_pair_that_it_proved(monkeypatch):
         return result.probability(0.8, 1.25), result.quantile(0.5)
 
     _, median = ask()
-    monkeypatch.setattr(outer, "BUDGET", 0.003)
+    monkeypatch.setattr(outer, "BUDGET", 12)
     between, rough = ask()
     assert between.standing == rough.standing == "bracketed"
     assert between.outer[1] > between.upper + 1e-3

@@ -18,8 +18,8 @@ from .search import Objective, Search
 TOLERANCE = 9e-7
 # What the integrals' own error can add to a gain.
 ERROR = 4e-8
-# Posteriors for each bound, in batches of its family's size. Other answers than probabilities get one batch.
-BUDGET = 20
+# Posteriors for each bound: fewer where they are dear, and fewer for other answers than probabilities.
+BUDGET, IF_COSTLY, IF_NO_EVENT = 80_000, 0.15, 0.05
 _PASSES = 5
 
 
@@ -82,52 +82,62 @@ class Prover:
         tight = np.minimum(TOLERANCE, 1e-3 * np.minimum(p, 1 - p))
         margin, done = tight.copy(), (tight == 0) | (-sides * found.loss == outer)
         outer[done], closed[done] = (-sides * found.loss)[done], True
+        # The furthest such point need not be that of the prior which attains the bound.
+        furthest = Extremes(*(field.copy() for field in found))
         for _ in range(_PASSES):
-            beyond = p + sides * margin
-            if not len(which := np.flatnonzero(~done & (beyond > 0) & (beyond < 1))):
+            beyond = problems._replace(arguments=(p + sides * margin)[None])
+            if not len(
+                which := np.flatnonzero(~done & (beyond.arguments[0] > 0) & (beyond.arguments[0] < 1))
+            ):
                 break
-            x, before = self._quantiles_at_best(which, beyond), found.loss[which]
+            furthest.loss[which] = before = self._losses(beyond, which, furthest)
+            x = -sides[which] * before
             # A hair further still, in case all the probability is at x itself.
-            past = np.clip(
-                x + sides[which] * np.maximum(4e-16 * np.minimum(np.abs(x), 1e99), 1e-100), -1e99, 1e99
-            )
+            hair = np.clip(4e-16 * np.abs(x), 1e-100, 1e80)
+            past = np.clip(x + sides[which] * hair, -1e99, 1e99)
             tails = Problems(tail, problems.cases[which], sides[which], past[None])
-            goal, start = -sides[which] * logit([p[which], beyond[which]])
-            gains, best = self._prove(tails, which, start, _reaching(goal, (goal - start) / 2))
+            goal, start = -sides[which] * logit([p[which], beyond.arguments[0, which]])
+            target = _reaching(goal, (goal - start) / 2)
+            gains, best = self._prove(tails, which, start, target, (beyond, furthest))
             held = gains <= goal
             outer[which[held]], done[which[held]] = x[held], True
             closed[which] = held & (margin == tight)[which]
-            stuck = ~held & ~(found.loss[which] < before)
+            stuck = ~held & ~(furthest.loss[which] < before)
             margin[which[stuck]] = np.maximum(2 * (expit(gains) - expit(best)), 8 * margin[which])[stuck]
         return measure.from_link(outer), closed
 
-    def _quantiles_at_best(self, which: Rows, p: Floats) -> Floats:
-        shifted, x = self.problems._replace(arguments=p[None]), np.empty(len(which))
-        for part in np.unique(self.found.part[which]):
-            search, own = self.searches[part], self.found.part[which] == part
-            values = self.found.coordinates[which[own], : len(search.family.ranges)]
-            x[own] = shifted.losses_at(search.model, search.grids(shifted).link, which[own], values)
-        return np.asarray(-self.problems.sides[which] * x)
+    def _losses(self, problems: Problems, which: Rows, found: Extremes) -> Floats:
+        """Those of other problems, at the members `found`."""
+        losses = np.empty(len(which))
+        for part in np.unique(found.part[which]):
+            search, own = self.searches[part], found.part[which] == part
+            values = found.coordinates[which[own], : len(search.family.ranges)]
+            losses[own] = problems.losses_at(search.model, search.grids(problems).link, which[own], values)
+        return losses
 
-    def _prove(self, asked: Problems, which: Rows, best: Floats, target: Target) -> tuple[Floats, Floats]:
-        """The proved and the best gains of the problems `asked`, which stand for ours at `which`."""
-        proved, best = best, best.copy()
+    def _prove(
+        self, asked: Problems, which: Rows, best: Floats, target: Target, *others: tuple[Problems, Extremes]
+    ) -> tuple[Floats, Floats]:
+        """The proved and the best gains of the problems `asked`, which stand for ours at `which`.
+
+        A better member is a new start for our problems, and for any `others`.
+        """
+        proved, budget = best, BUDGET * (1 if isinstance(asked.question, Tail | Between) else IF_NO_EVENT)
         for search in self._searched:
-            grids, batches = (
-                search.grids(self.problems),
-                BUDGET if isinstance(asked.question, Tail | Between) else 1,
-            )
             # Where members can multiply any odds by a factor, it is the odds before it that are proved.
-            boost = np.log(search.family.odds_factor)
+            boost, grids = np.log(search.family.odds_factor), search.grids(self.problems)
             proof = Proof(search, grids, asked, best - boost)
-            ceilings = proof.run(_lowered(target, boost), batches * search.family.batch_size)
+            ceilings = proof.run(
+                _lowered(target, boost), budget * (IF_COSTLY if search.family.is_costly else 1)
+            )
             proved, best = np.maximum(proved, ceilings + boost), np.maximum(best, proof.best + boost)
             for number in np.unique(proof.region[proof.region >= 0]):
                 met = np.flatnonzero(proof.region == number)
-                objective = Objective(search, grids, self.problems, which[met], proof.region[met])
                 u = proof.place[met, : len(grids.regions[number].points)]
-                loss = objective.loss(np.arange(len(u)), u)
-                search.descend(objective, u, loss, np.full(len(self.found.loss), 1e-12), self.found)
+                for problems, found in (self.problems, self.found), *others:
+                    objective = Objective(search, grids, problems, which[met], proof.region[met])
+                    loss = objective.loss(np.arange(len(u)), u)
+                    search.descend(objective, u, loss, np.full(len(found.loss), 1e-12), found)
         return proved, best
 
 

@@ -68,7 +68,7 @@ class Proof:
             return True
         return not np.ptp(self._natural(self._first, self._corners(self._first))[:, :, curved], axis=1).any()
 
-    def run(self, target: Target, budget: int) -> Floats:
+    def run(self, target: Target, budget: float) -> Floats:
         """For each problem, a gain that no member passes. Past its `budget` of posteriors it stays wide."""
         proved = self.best.copy()
         cells = self._first.take((target(self.best) < np.inf)[self._first.problem])

@@ -7,8 +7,8 @@ import pandas as pd
 
 from ..analysis.criterion import GREATER, LESS, Criterion
 from ..analysis.design.protocol import Protocol
-from ..report import design, methods
 from ..errors import ConvergenceError
+from ..report import design, methods
 from ..report.blocks import Block, Grid, Sections, Text
 from ..report.design import DesignDocument, share
 from ..report.document import figure_files
