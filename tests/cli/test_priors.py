@@ -1,4 +1,5 @@
 import math
+from pathlib import Path
 
 import pytest
 
@@ -80,3 +81,10 @@ def test_refusals(oddsbox, options, message):
 
 def test_the_families_are_listed_with_their_keys(oddsbox):
     assert "kumaraswamy alpha= beta=\n    Priors for a risk" in oddsbox("priors").out
+
+
+def test_the_manuals_sets_can_be_typed(oddsbox, monkeypatch):
+    page = (Path(__file__).parents[2] / "docs" / "command-line.md").read_text(encoding="utf-8")
+    lines = page.partition("```text\n")[2].partition("```")[0].splitlines()
+    monkeypatch.setattr(one_table, "answer", lambda *_: True)
+    assert lines and [oddsbox(f"analyze 27/295 52/307 {line}").err for line in lines] == [""] * len(lines)

@@ -138,3 +138,25 @@ def test_files_do_not_depend_on_the_run_or_on_tex_settings():
     with matplotlib.rc_context({"text.usetex": True, "text.parse_math": False, "figure.autolayout": True}):
         assert files() == plain
     assert b"$5% v $10%" in plain[0]
+
+
+def test_an_edge_that_is_infinite_only_in_part():
+    # A tenth of the prior may lie anywhere, so the CDF of the rest is scaled, and raised by 0.1 or not.
+    result = ob.analyze(ob.Table(0, 0, 0, 0), ob.Contaminated(ob.Normal(0, 1), 0.1), "log_or")
+    upper, lower = plots.pbox(result, new()).lines[1:3]
+    x = np.array([-1.5, 0.3, 1.5])
+    assert np.interp(x, *lower.get_data()) == pytest.approx(0.9 * stats.norm.cdf(x), abs=3e-3)
+    assert np.interp(x, *upper.get_data()) == pytest.approx(0.1 + 0.9 * stats.norm.cdf(x), abs=3e-3)
+
+
+def test_a_likelihood_is_shown_only_where_there_is_one():
+    pooled = ob.pool(
+        pd.DataFrame({"a": [5, 9], "b": 20, "c": [10, 8], "d": 20}),
+        ob.Normal(0, 1),
+        heterogeneity=ob.HalfNormal(0.5),
+    )
+    assert "Likelihood (scaled)" in legend(plots.triplot(pooled, new()))
+    ax = plots.triplot(pooled.tau, new())
+    x, height = ax.lines[-1].get_data()
+    assert legend(ax) == ["Posterior", "Prior"]
+    assert height[x > 0.05] == pytest.approx(stats.halfnorm.pdf(x[x > 0.05], scale=0.5), abs=5e-3)

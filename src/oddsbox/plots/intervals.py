@@ -108,7 +108,7 @@ def strength(
     if doubt.geometric:
         sizes = np.geomspace(max(min(changes or [1]) / 5, low), min(10 * max(changes or [1]), high), 19)
     else:
-        if within is None and doubt.noun != "weight":
+        if within is None:
             high = min(high, 2 * max(changes) if changes else 10)
         # The steps crowd towards the low end, which is approached: a set may have no member there.
         sizes = low + (high - low) * np.linspace(0.03, 1, 19) ** 2
@@ -120,7 +120,8 @@ def strength(
 
 def _paint(ax: Axes, drawn: list[Layer[_Growth]]) -> None:
     # With a zero cell the weakest sets run off the scale, and would flatten the rest.
-    window = Window.of(drawn, np.hstack([layer.content.ends[:, 6:] for layer in drawn]))
+    first = 0 if drawn[0].content.is_log else 6
+    window = Window.of(drawn, np.hstack([layer.content.ends[:, first:] for layer in drawn]))
     marks, entries = window.draw(ax, "y"), style.Entries()
     for layer in drawn:
         (tip, _, sizes, ends, _), ink, is_brief = layer.content, layer.ink, len(drawn) > 1
@@ -141,8 +142,13 @@ def _paint(ax: Axes, drawn: list[Layer[_Growth]]) -> None:
         if is_brief:
             entries.append((outer, lead + tipped))
         else:
-            entries.append((outer, f"{lead}Robust {percent(layer.criterion.level)} interval{unbounded}"))
-            entries += [(inner, "Range of the median"), (dot, capital(tipped))]
+            robust, median = (
+                ("", "Median")
+                if np.allclose(ends[2], ends[3], 1e-9, 0)
+                else ("Robust ", "Range of the median")
+            )
+            entries.append((outer, f"{lead}{robust}{percent(layer.criterion.level)} interval{unbounded}"))
+            entries += [(inner, median), (dot, capital(tipped))]
     sizes = np.concatenate([layer.content.sizes for layer in drawn])
     if is_log := drawn[0].content.is_log:
         ax.set_xscale("log")

@@ -110,6 +110,7 @@ class BatchDocument(Document):
         places, which = self.selection(*ON_A_PAGE)
         options: dict[str, Any] = vars(criterion) | {"measure": criterion.measure.name}
         options |= {"labels": [self._labels[place] for place in places], "columns": self.layout.columns}
+        options["groups"] = self.layout.groups
         caption = f"{which}. Each is analysed by itself; nothing is pooled."
         forest = Picture(stem, caption, lambda ax: plots.forest(self.results.iloc[places], ax, **options))
         return {
