@@ -67,3 +67,10 @@ def test_methods_say_each_thing_once_for_all_the_priors():
 def test_the_code_for_a_set_leaves_its_names_alone():
     priors = ob.AnyOf({"Dr A's Beta(1, 1)": ob.Beta.from_mean(0.5, 2), "B": ob.Normal(0, 1)})
     assert eval(methods.call(priors), {"ob": ob}) == priors
+
+
+def test_a_base_is_not_described_as_if_it_were_the_set():
+    base = ob.Beta(1, 1)
+    priors = {"a": base, "b": ob.Contaminated(base, 0.1), "c": ob.DensityRatio(base, 2)}
+    lines = methods.described(priors)
+    assert list(lines.values()) == [each.describe() for each in priors.values()]

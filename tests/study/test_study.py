@@ -1,3 +1,4 @@
+import re
 import shutil
 from pathlib import Path
 
@@ -31,7 +32,9 @@ def test_frozen_table(tmp_path):
     assert 1 - frame.loc[("mean", 1), "p_greater_lower"] == pytest.approx(fisher)
     assert frame.loc["beta", "verdict"].tolist() == ["greater", "inconclusive"]
     assert "$5% v $10% (54/122) against [red] (14/65)" in study.text()
-    assert "<h1>&lt;b&gt;A&amp;B&lt;/b&gt;</h1>" in study.write(tmp_path)[-1].read_text(encoding="utf-8")
+    page = study.write(tmp_path)[-1].read_text(encoding="utf-8")
+    assert "<h1>&lt;b&gt;A&amp;B&lt;/b&gt;</h1>" in page
+    assert {"1", "2"} == set(re.findall(r'"row">OR against (\d)<', page))  # each threshold's tipping points
 
 
 def test_frozen_tables(tmp_path):

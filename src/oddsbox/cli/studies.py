@@ -16,9 +16,8 @@ def answer(
 ) -> None:
     study = prepared(path, is_design=is_design)
     check_folder(out, study.FILES, study.plan.files, overwrite)
-    with working(workers) as study.n_jobs:
-        with progress_bar() as progress:
-            answered(study, path, progress)
+    with working(workers) as study.n_jobs, progress_bar() as progress:
+        answered(study, path, progress)
         write(study, out, [], overwrite)
     if format == "text":
         show(study.text())

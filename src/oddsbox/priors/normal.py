@@ -169,7 +169,7 @@ class Normal(FlatMargins):
         if self.is_single:
             own, known = (float(ndtr(-abs(low) / sds[0])), MASS_PAST_NULL) if low else (sds[0], NEUTRAL_SD)
             is_named = any(math.isclose(own, each, rel_tol=1e-12) for each in known.values())
-            return " It is one of the named priors of Zampieri et al. 2021." * is_named
+            return " The prior is one of those named by Zampieri et al. 2021." * is_named
         if not (1e-3 < high < 100 and math.isclose(-low, high)):
             return ""
         return (

@@ -26,12 +26,22 @@ from . import methods
 from .blocks import Block, Grid, Picture, Sections, Text
 from .document import Document, figure_files
 from .journal import Journal
-from .methods import described
 from .tipping import Tipping, conflict, tipping_for, weights
 from .verdicts import conclusion
 
 if TYPE_CHECKING:
     import pandas as pd
+
+_OF_ONE = "The posterior distribution function (CDF).", "The prior, the likelihood and the posterior."
+_OF_A_SET = (
+    "The p-box: the posterior distribution function (CDF) of every prior in the set lies in the band.",
+    "The two priors that give the ends of the robust interval, the likelihood, and their posteriors.",
+)
+_CROSSING = "The posterior median as each hyperparameter crosses its range, with any others at their centres."
+_SLICED = (
+    "A slice through the set, along the two hyperparameters that move this quantity most, with any others at "
+    "their centres. The verdict here is each single prior's."
+)
 
 
 @dataclass
@@ -135,14 +145,9 @@ class AnalysisDocument(Document):
         return capital(self.effect().removeprefix("the ").removesuffix(","))
 
     def setting(self) -> dict[str, str]:
-        priors, measure = self.result.priors, self.result.measure
-        return (
-            self.facts()
-            | described({"": priors})
-            | {
-                "Measure": f"{measure.label} ({measure.symbol}), {' against '.join(self.result.groups)}",
-            }
-        )
+        measure, groups = self.result.measure, " against ".join(self.result.groups)
+        priors = methods.described({"": self.result.priors})
+        return self.facts() | priors | {"Measure": f"{measure.label} ({measure.symbol}), {groups}"}
 
     @cached_property
     def found(self) -> dict[str, Bounds]:
@@ -201,26 +206,10 @@ class AnalysisDocument(Document):
         from ..analysis.sensitivity import free_hyperparameters
         from ..plots.contours import contour_choices
 
-        band = (
-            "The p-box: the posterior distribution function (CDF) of every prior in the set lies in the band."
-        )
-        curves = (
-            "The two priors that give the ends of the robust interval, the likelihood, and their posteriors."
-        )
-        if self.is_single:
-            band, curves = (
-                "The posterior distribution function (CDF).",
-                "The prior, the likelihood and the posterior.",
-            )
-        crossing = (
-            "The posterior median as each hyperparameter crosses its range, with any others at their centres."
-        )
-        sliced = (
-            "A slice through the set, along the two hyperparameters that move this quantity most, with any "
-            "others at their centres. The verdict here is each single prior's."
-        )
-        moved: list[Block] = [self.picture(plots.tornado, crossing)] * bool(free_hyperparameters(self.result))
-        moved += [self.picture(plots.contour, sliced)] * bool(contour_choices(self.result))
+        band, curves = _OF_ONE if self.is_single else _OF_A_SET
+        moved: list[Block] = []
+        moved += [self.picture(plots.tornado, _CROSSING)] * bool(free_hyperparameters(self.result))
+        moved += [self.picture(plots.contour, _SLICED)] * bool(contour_choices(self.result))
         if self.tipping:
             along = f"The robust interval under {self.tipping.doubt.words}."
             moved += [Text(self.tipping.sentence), self.picture(plots.strength, along)]

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import groupby
 from typing import NamedTuple
 
 from .. import __version__
@@ -87,7 +86,8 @@ def described(priors: Mapping[str, PriorSet]) -> dict[str, str]:
     parts = opened(priors)
     if list(parts) == [""]:
         return {"Priors": f"{parts['']}. {parts[''].describe()}"}
-    return {f"“{name}”": each.describe() for name, each in parts.items()}
+    own, shared = _descriptions(parts)
+    return {f"“{name}”": text for name, text in own.items()} | ({"Also": " ".join(shared)} if shared else {})
 
 
 def under(said: Iterable[tuple[str, str]], sets: int) -> Iterator[str]:
@@ -121,14 +121,30 @@ def _priors(parts: Mapping[str, PriorSet]) -> Iterator[str]:
     kinds = listed(sorted({"priors" if each.is_single else "sets of priors" for each in parts.values()}))
     used = f"{len(parts)} {kinds}" if others else "a set of priors"
     yield f"To see how far the conclusions depend on the prior, we used {used} (Berger 1994)."
-    # A sentence that several descriptions end with is said once, after those that are one set's own.
+    if not others:
+        yield first.describe()
+        return
+    own, shared = _descriptions(parts)
+    yield from (_under([name], text) for name, text in own.items())
+    yield from shared
+
+
+def _descriptions(parts: Mapping[str, PriorSet]) -> tuple[dict[str, str], list[str]]:
+    """Each set's own sentences, and once those that several have, if they state no value but a year."""
+    split = {name: re.split(r"(?<=\.) (?=[A-Z])", each.describe()) for name, each in parts.items()}
     whose: dict[str, list[str]] = {}
-    for name, each in parts.items():
-        for sentence in re.split(r"(?<=\.) (?=[A-Z])", each.describe()):
-            whose.setdefault(sentence, []).append(f"“{name}”")
-    for names, sentences in groupby(sorted(whose, key=lambda each: len(whose[each]) > 1), whose.__getitem__):
-        text, under = " ".join(sentences), "each" if len(names) == len(parts) else listed(names)
-        yield f"Under {under}, {text[0].lower()}{text[1:]}" if others else text
+    for name, (_, *later) in split.items():
+        for sentence in dict.fromkeys(later):
+            whose.setdefault(sentence, []).append(name)
+    shared = [
+        text for text in whose if len(whose[text]) > 1 and not re.search(r"\d", re.sub(r"\d{4}", "", text))
+    ]
+    own = {name: " ".join(each for each in split[name] if each not in shared) for name in parts}
+    return own, [_under(whose[text] if len(whose[text]) < len(parts) else [], text) for text in shared]
+
+
+def _under(names: Sequence[str], text: str) -> str:
+    return f"Under {listed([f'“{name}”' for name in names]) or 'each'}, {text[0].lower()}{text[1:]}"
 
 
 def _bounding(grounds: Sequence[Ground], is_brief: bool) -> Iterator[str]:

@@ -1,8 +1,14 @@
-"""A verdict as a sentence."""
+"""Verdicts in words."""
 
-from ..analysis.criterion import DEPENDS, GREATER, INCONCLUSIVE, Criterion
+from collections.abc import Sequence
+
+from ..analysis.claims import Claim, Comparison
+from ..analysis.criterion import DEPENDS, GREATER, INCONCLUSIVE, LESS, Criterion
 from ..bounds.answer import Bounds
 from ..rounding import chances, percent, signs
+from ..text import capital, listed
+from .blocks import Grid
+from .journal import ALL, stated
 
 
 def conclusion(
@@ -29,3 +35,38 @@ def conclusion(
     chance = chances(least, least if is_exact else 2, criterion.ends).partition(" to ")[0]
     words = chance.replace(">", "above") if is_exact or ">" in chance else f"at least {chance}"
     return f"{every}, {effect} is {verdict} than {cut}, with probability {words}."
+
+
+def together(comparison: Comparison, about: str, doubted: str) -> str:
+    """The verdicts under all the sets at once. Thresholds that fare alike share a sentence."""
+    found: dict[str | None, dict[Criterion, str]] = {}
+    for criterion, side in comparison.claims:
+        verdict = comparison.verdicts(criterion)[1]
+        claim = Claim(criterion, verdict if verdict in (GREATER, LESS) else side)
+        found.setdefault(GREATER if verdict == LESS else verdict, {}).setdefault(criterion, stated(claim))
+    is_single = [each.is_single for each in comparison.parts.values()] == [True]
+    sentences = {
+        GREATER: f"{'the data show' if is_single else 'every prior shows'} that {{}}.",
+        DEPENDS: f"it depends on {doubted} whether the data show that {{}}.",
+        INCONCLUSIVE: f"under {'this' if is_single else 'every'} prior, it is inconclusive whether {{}}.",
+        None: "not every prior gives a verdict on whether {}.",
+    }
+    first, *others = (
+        words.format(listed(list(found[verdict].values()), "and" if verdict == GREATER else "or"))
+        for verdict, words in sentences.items()
+        if verdict in found
+    )
+    rule = f"To be shown, a claim needs a posterior probability of {criterion.ends[1]:.12g}."
+    return " ".join([f"For {about}, {first}", *map(capital, others), rule])
+
+
+def side_by_side(comparison: Comparison, criteria: Sequence[Criterion]) -> Grid:
+    verdicts = map(comparison.verdicts, criteria)
+    columns = [[each or "not defined" for each in (*parts.values(), whole)] for parts, whole in verdicts]
+    rows = list(zip([*comparison.parts, ALL], *columns, strict=True))
+    caption = f"The verdicts at the {percent(criteria[0].level)} level."
+    return Grid(caption, ["verdict", *map(against, criteria)], rows)
+
+
+def against(criterion: Criterion) -> str:
+    return stated(Claim(criterion), "against")

@@ -2,26 +2,28 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 from functools import cached_property, partial
+from itertools import product
 
 import pandas as pd
 
 from ..analysis.batch import ADDED_COLUMNS
-from ..analysis.claims import Claim, Comparison
-from ..analysis.criterion import DEPENDS, GREATER, INCONCLUSIVE, LESS, Criterion
+from ..analysis.claims import Comparison
+from ..analysis.criterion import Criterion
 from ..analysis.quantities import IN_BATCHES
+from ..analysis.tipping import own_doubt
 from ..api.results import Analysis
 from ..api.tables import analyze
 from ..posterior.measures import Measure
 from ..priors.base import PriorSet
-from ..report import methods, missing
+from ..report import methods, missing, verdicts
 from ..report.analysis import AnalysisDocument
 from ..report.blocks import Block, Grid, Picture, Sections, Text
-from ..report.journal import ALL, Journal, stated
-from ..rounding import percent
-from ..text import capital, listed
+from ..report.journal import Journal
+from ..text import listed
 from .base import Study
+
+_TIPPING = "A tipping point is how far a kind of prior must be moved, along one axis, to overturn a verdict."
 
 
 class OneStudy(Study):
@@ -68,104 +70,80 @@ class OneStudy(Study):
         return self._first.data()
 
     def summary(self) -> Iterator[Block]:
-        yield Text(" ".join(self._conclusions()) + self._first.eventless() + self._first.caveat(), "verdict")
+        first, parts = self._first, self.comparison.parts
+        conclusion = verdicts.together(self.comparison, first.contrast(), first.scope()[1])
+        yield Text(conclusion + first.eventless() + first.caveat(), "verdict")
+        yield from self.journal.grids(first.contrast())
+        if len(parts) > 1:
+            yield verdicts.side_by_side(self.comparison, self.plan.criteria)
         if missing.COLUMNS.keys() <= set(self.frame):
             both = [
-                [name, stated(Claim(each), "against"), *found[list(missing.COLUMNS)].iloc[0]]
+                [name, verdicts.against(each), *found[list(missing.COLUMNS)].iloc[0]]
                 for (name, each), found in self.results.items()
                 if missing.COLUMNS.keys() <= set(found)
             ]
             caption = "The verdicts with the missing outcomes left out, and with them filled in every way."
             yield Grid(caption, ["priors", "verdict", *missing.COLUMNS.values()], both)
-        yield from self.journal.grids(self._first.contrast())
-        if len(self.comparison.parts) > 1:
-            verdicts = [self.comparison.verdicts(each) for each in self.plan.criteria]
-            columns = [
-                [each or "not defined" for each in (*parts.values(), whole)] for parts, whole in verdicts
-            ]
-            headings = [
-                "verdict",
-                *(stated(Claim(each), "against") for each in self.plan.criteria),
-            ]
-            rows = list(zip([*self.comparison.parts, ALL], *columns, strict=True))
-            yield Grid(f"The verdicts at the {percent(self.plan.criteria[0].level)} level.", headings, rows)
-        notes: dict[str, list[str]] = {}
-        for measure in self.plan.measures:
-            for name, document in self._documents(measure).items():
-                remarks = [each.text for each in document.remarks() if isinstance(each, Text)]
-                for note in [*remarks * (measure is self.plan.measures[0]), *document.notes()]:
-                    notes.setdefault(note, []).append(f"“{name}”")
-        for note, names in notes.items():
-            is_shared = len(set(names)) == len(self.comparison.parts)
-            yield Text(note if is_shared else f"Under {listed(list(dict.fromkeys(names)))}: {note}", "note")
+        said = []
+        for place, criterion in enumerate(self._leading):
+            for name, document in self._documents[criterion].items():
+                blocks = [] if place else document.remarks()
+                remarks = [each.text for each in blocks if isinstance(each, Text)]
+                said += [(name, text) for text in (*remarks, *document.notes())]
+        yield from (Text(note, "note") for note in methods.under(said, len(parts)))
 
     def details(self) -> Sections:
         from .. import plots
 
-        forests: list[Block] = []
-        for number, measure in enumerate(self.plan.measures, 1):
-            if documents := self._documents(measure):
-                results, (first, *_) = (
-                    {name: each.result for name, each in documents.items()},
-                    documents.values(),
+        blocks: list[Block] = [*self.journal.results(self._first.contrast())]
+        for number, each in enumerate(self._leading, 1):
+            if results := {name: document.result for name, document in self._documents[each].items()}:
+                draw = partial(plots.forest, results, level=each.level, threshold=each.threshold)
+                blocks.append(
+                    Picture(f"forest-{number}", f"The {each.measure.label} under each prior.", draw)
                 )
-                draw = partial(
-                    plots.forest, results, level=first.criterion.level, threshold=first.criterion.threshold
-                )
-                forests.append(Picture(f"forest-{number}", f"The {measure.label} under each prior.", draw))
-        tipping = [each.tipping for each in self._documents(self.plan.measures[0]).values()]
-        forests += map(Text, dict.fromkeys(each.sentence for each in tipping if each))
-        return {"Results": [*self.journal.results(self._first.contrast()), *forests]}
+        if rows := self._tipping_points:
+            blocks.append(Grid("The tipping points.", ["threshold", "along the axis of", "finding"], rows))
+        return {"Results": blocks}
 
     def methods(self) -> list[str]:
         parts, grounds = self.comparison.parts, list(self.journal.grounds())
         design = self._first.design(list(self.journal.measures), methods.likelihood(parts.values()))
-        return [methods.paragraph(design, parts, self.plan.criteria, grounds, *self.journal.methods())]
+        closing = [*self.journal.methods(), *[_TIPPING] * bool(self._tipping_points)]
+        return [methods.paragraph(design, parts, self.plan.criteria, grounds, *closing)]
 
     def tables(self) -> dict[str, pd.DataFrame]:
         return super().tables() | {"table.csv": self.table(rounded=False)}
 
-    def _conclusions(self) -> Iterator[str]:
-        """Each threshold once, with the others that have the same verdict under all the priors together."""
-        found: dict[str | None, list[str]] = {}
-        for criterion in self.plan.criteria:
-            verdict = self.comparison.verdicts(criterion)[1]
-            side = (
-                verdict
-                if verdict in (GREATER, LESS)
-                else next(c.side for c in self.plan.claims if c.criterion == criterion)
-            )
-            found.setdefault(GREATER if verdict == LESS else verdict, []).append(
-                stated(Claim(criterion, side))
-            )
-        is_single = (
-            all(each.is_single for each in self.comparison.parts.values()) and len(self.comparison.parts) == 1
-        )
-        sentences = {
-            GREATER: f"{'the data show' if is_single else 'every prior shows'} that {{}}.",
-            DEPENDS: f"it depends on {self._first.scope()[1]} whether the data show that {{}}.",
-            INCONCLUSIVE: f"under {'this' if is_single else 'every'} prior, it is inconclusive whether {{}}.",
-            None: "not every prior gives a verdict on whether {}.",
-        }
-        first, *others = (
-            words.format(listed(found[verdict], "and" if verdict == GREATER else "or"))
-            for verdict, words in sentences.items()
-            if verdict in found
-        )
-        yield from (f"For {self._first.contrast()}, {first}", *map(capital, others))
-        yield f"To be shown, a claim needs a posterior probability of {self.plan.criteria[0].ends[1]:.12g}."
+    @property
+    def _leading(self) -> list[Criterion]:
+        """Each measure's first threshold."""
+        return [next(c for c in self.plan.criteria if c.measure is each) for each in self.plan.measures]
 
-    def _documents(self, measure: Measure) -> dict[str, AnalysisDocument]:
-        """Each part's own document, against the measure's first threshold."""
-        criterion = next(each for each in self.plan.criteria if each.measure is measure)
-        results = {
-            name: self.comparison.result(each, measure) for name, each in self.comparison.parts.items()
-        }
-        return {
-            name: replace(each.document(criterion.level, criterion.threshold), shown=("median",))
-            for name, each in results.items()
-            if isinstance(each, Analysis) and (each.priors, measure) not in self.comparison.problems
-        }
+    @cached_property
+    def _documents(self) -> dict[Criterion, dict[str, AnalysisDocument]]:
+        """The own document of each part that has answered."""
+        found: dict[Criterion, dict[str, AnalysisDocument]] = {each: {} for each in self.plan.criteria}
+        for criterion, (name, priors) in product(found, self.comparison.parts.items()):
+            result = self.comparison.result(priors, criterion.measure)
+            if isinstance(result, Analysis) and (priors, criterion.measure) not in self.comparison.problems:
+                found[criterion][name] = document = result.document(criterion.level, criterion.threshold)
+                document.shown, document.failures = ("median",), self.failures
+        return found
+
+    @cached_property
+    def _tipping_points(self) -> list[list[str]]:
+        """Sets that have one axis have one tipping point, which is sought once."""
+        rows = []
+        for criterion, documents in self._documents.items():
+            axes: dict[object, list[str]] = {}
+            for name, document in documents.items():
+                doubt = own_doubt(document.result.priors)
+                axes.setdefault((doubt.steps, doubt.family(doubt.steps[1])), []).append(name)
+            for names in axes.values():
+                if tipping := documents[names[0]].tipping:
+                    rows.append([verdicts.against(criterion), listed(names), tipping.sentence])
+        return rows
 
     @cached_property
     def _first(self) -> AnalysisDocument:
