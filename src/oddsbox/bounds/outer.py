@@ -1,6 +1,7 @@
 """Outer bounds: what each kind of question asks of the branch and bound."""
 
 from collections.abc import Sequence
+from copy import deepcopy
 from dataclasses import replace
 
 import numpy as np
@@ -83,7 +84,7 @@ class Prover:
         margin, done = tight.copy(), (tight == 0) | (-sides * found.loss == outer)
         outer[done], closed[done] = (-sides * found.loss)[done], True
         # The furthest such point need not be that of the prior which attains the bound.
-        furthest = Extremes(*(field.copy() for field in found))
+        furthest = deepcopy(found)
         for _ in range(_PASSES):
             beyond = problems._replace(arguments=(p + sides * margin)[None])
             if not len(
