@@ -20,7 +20,7 @@ from ..rounding import percent
 from ..text import capital
 from . import curves, layers, names, pools, style
 from .layers import Layer
-from .rows import HEADS, Row, check_size, draw_rows, rows_of
+from .rows import HEADS, MOST_ROWS, Row, draw_rows, labelled, rows_of
 from .scales import Window, linked, plain_ticks
 
 
@@ -55,7 +55,8 @@ def forest(
     look, heads = {"color": color, "label": label}, ("", *(groups or HEADS[1:]))
     if isinstance(results, PoolAnalysis):
         return pools.forest(results, ax, results.criterion(level, threshold), labels, groups, **look)
-    check_size(len(results))
+    if not 0 < (size := len(results)) <= MOST_ROWS:
+        raise ValueError(f"A forest plot takes 1 to {MOST_ROWS} rows; got {size:,}. Select some first.")
     if isinstance(results, pd.DataFrame):
         layout = find_columns(results, columns) if columns else None
         with suppress(ValueError):  # the counts are a help, and a frame need not have them
@@ -66,12 +67,10 @@ def forest(
     first, *others = analyses = list(results.values())
     if any(each.measure != first.measure for each in others):
         raise ValueError("The analyses have different measures. Draw one forest plot for each measure.")
-    if labels is not None and len(labels) != len(results):
-        raise ValueError(f"labels must have one entry a row: {len(results)}, not {len(labels)}.")
     criterion, is_one = first.criterion(level, threshold), len({each.headline for each in analyses}) == 1
     rows = [
-        Row.of(str(name), each, criterion, counts=None if is_one else each.counts)
-        for name, each in zip(results if labels is None else labels, analyses, strict=True)
+        Row.of(name, each, criterion, counts=None if is_one else each.counts)
+        for name, each in zip(labelled(list(results), labels), analyses, strict=True)
     ]
     priors = {str(each.priors) for each in analyses}
     words = {"data": first.headline if is_one else (), "priors": priors.pop() if len(priors) == 1 else ""}

@@ -17,7 +17,7 @@ from ..priors.ranges import Range, ends_of
 from ..text import capital
 from . import style
 from .contours import contour, deciding
-from .rows import MOST_ROWS, Row, draw_rows
+from .rows import MOST_ROWS, Row, draw_rows, labelled
 
 
 def pooled_rows(result: PoolAnalysis, criterion: Criterion, label: str = "Pooled") -> list[Row]:
@@ -42,15 +42,10 @@ def forest(
     review, rows = result.review, []
     if result.of != "effect":
         raise ValueError("A forest plot takes the pool itself, and shows a new study's effect beneath it.")
-    if labels is not None and len(labels) != len(review.counts):
-        raise ValueError(f"labels must have one entry a table: {len(review.counts)}, not {len(labels)}.")
     if len(review.counts) <= MOST_ROWS:
         alone = np.where(is_silent(review.counts)[:, None, None], np.nan, each_alone(result, criterion))
         for label, cells, (median, interval) in zip(
-            review.labels if labels is None else map(str, labels),
-            review.counts.tolist(),
-            alone.tolist(),
-            strict=True,
+            labelled(review.labels, labels), review.counts.tolist(), alone.tolist(), strict=True
         ):
             note = "adds nothing" if cells[0] + cells[2] else "no events"
             rows.append(

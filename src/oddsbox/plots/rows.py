@@ -48,16 +48,18 @@ class Row(NamedTuple):
         return cls(label, (interval.lower, interval.upper), (median.lower, median.upper), **others)
 
 
-def rows_of(
-    results: pd.DataFrame, layout: Layout | None, labels: Sequence[object] | None = None
-) -> list[Row]:
+def labelled(own: Sequence[object], given: Sequence[object] | None) -> list[str]:
+    """The labels that a user gave, or else the rows' own."""
+    if given is not None and len(given) != len(own):
+        raise ValueError(f"labels must have one entry a row: {len(own)}, not {len(given)}.")
+    return list(map(str, own if given is None else given))
+
+
+def rows_of(results: pd.DataFrame, layout: Layout | None, labels: Sequence[object] | None) -> list[Row]:
     """The rows of `analyze_many`'s results, with their counts if `layout` says where they are."""
     if not set(ENDS) <= set(results.columns):
         raise ValueError(f"results needs the columns {', '.join(ENDS)}, as from analyze_many.")
-    if labels is None:
-        labels = row_labels(results, layout) if layout else list(results.index)
-    if len(labels) != len(results):
-        raise ValueError(f"labels must have one entry a row: {len(results)}, not {len(labels)}.")
+    texts = labelled(row_labels(results, layout) if layout else list(results.index), labels)
     ends = results[ENDS].to_numpy(float, na_value=np.nan).tolist()
     # A set may give one median to a table that is symmetric about no effect, but not to the others.
     medians = np.array(ends)[:, 2:]
@@ -65,8 +67,8 @@ def rows_of(
     is_single = np.allclose(medians[:, 0], medians[:, 1], 1e-9, 0, True) and not is_null.all()
     counts = read_counts(results, layout)[0].tolist() if layout else [None] * len(results)
     return [
-        Row(str(label), (low, high), (least, most), None if math.isnan(low) else cells, is_single=is_single)
-        for label, (low, high, least, most), cells in zip(labels, ends, counts, strict=True)
+        Row(label, (low, high), (least, most), None if math.isnan(low) else cells, is_single=is_single)
+        for label, (low, high, least, most), cells in zip(texts, ends, counts, strict=True)
     ]
 
 
@@ -74,14 +76,7 @@ def draw_rows(
     rows: Sequence[Row], ax: Axes | None, criterion: Criterion, heads: Sequence[str] = HEADS, **layer: Any
 ) -> Axes:
     """Draw the rows under `heads`, those of the labels and the two groups. `layer` is as for `Layer`."""
-    check_size(sum(row.mark == "line" for row in rows) or len(rows))
-    rows = [row._replace(counts=None if row.counts is None else tuple(row.counts)) for row in rows]
-    return layers.add(ax, _paint, Layer((rows, tuple(heads)), criterion, **layer))
-
-
-def check_size(rows: int) -> None:
-    if not 0 < rows <= MOST_ROWS:
-        raise ValueError(f"A forest plot takes 1 to {MOST_ROWS} rows; got {rows:,}. Select some first.")
+    return layers.add(ax, _paint, Layer((list(rows), tuple(heads)), criterion, **layer))
 
 
 class _Line(NamedTuple):
@@ -92,10 +87,8 @@ class _Line(NamedTuple):
 
 def _paint(ax: Axes, drawn: list[Layer[tuple[list[Row], tuple[str, ...]]]]) -> None:
     lines, labels, depth = _arranged(drawn)
-    ends, heights = (
-        np.array([[*row.interval, *row.median] for row, *_ in lines]).T,
-        [each.y for each in lines],
-    )
+    ends = np.array([[*line.row.interval, *line.row.median] for line in lines]).T
+    heights = [line.y for line in lines]
     window = Window.of(drawn, _within_reach(ends, drawn[0].criterion))
     marks, is_single = window.draw(ax), all(line.row.is_single for line in lines)
     levels = {percent(each.criterion.level) for each in drawn}
@@ -175,12 +168,8 @@ def _marks(ax: Axes, window: Window, lines: list[_Line], interval: str) -> style
     for row, layer, y in lines:
         low, high, least, most = window.clip([*row.interval, *row.median])
         if row.mark == "diamond":
-            ax.fill(
-                [low, least, most, high, most, least],
-                y + 0.4 * np.array([0, 1, 1, 0, -1, -1]),
-                color=layer.ink,
-                lw=0.5,
-            )
+            heights = y + 0.4 * np.array([0, 1, 1, 0, -1, -1])
+            ax.fill([low, least, most, high, most, least], heights, color=layer.ink, lw=0.5)
             entries["Pooled: interval and median"] = style.key("D", ink)
         elif row.mark == "bar":
             ax.fill_between(
@@ -197,6 +186,5 @@ def _fraction(counts: Sequence[float] | None, place: int) -> str:
 def _numbers(row: Row, criterion: Criterion) -> tuple[str, str]:
     if math.isnan(row.interval[0]):
         return "", style.literal(row.note, 30, 1)
-    return names.ends(*row.median, criterion, row.is_single), names.ends(
-        *row.interval, criterion, row.is_single
-    )
+    median, interval = (names.ends(*each, criterion, row.is_single) for each in (row.median, row.interval))
+    return median, interval

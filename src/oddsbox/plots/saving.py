@@ -41,10 +41,6 @@ class Drawing:
             style.fit(ax)
         return figure
 
-    @property
-    def inches(self) -> tuple[float, float]:
-        return self.figure.get_figwidth(), self.figure.get_figheight()
-
     def saved(self, format: str) -> bytes:
         data = io.BytesIO()
         with matplotlib.rc_context(_SETTINGS):
