@@ -58,6 +58,12 @@ def test_frozen_claims():
     assert f"{chance:.3f}" in study.text() and study.text().count("Verdict:") == 1
 
 
+def test_only_a_claim_that_some_prior_shows_depends_on_the_prior(run):
+    # Fisher's one-sided p-value, 0.054, bounds P(OR < 1) from above: no prior shows that OR < 1.
+    text = run(f'[thresholds]\nor = "< 1"\n{TABLE}[priors]\nfisher = "beta mean=0:1 strength=1"').text()
+    assert "depends on the prior whether the data show that OR > 1." in " ".join(text.split())
+
+
 def test_progress_rises_to_the_end():
     seen = []
     prepared(FROZEN / "tables.toml").run(lambda done, whole: seen.append(done / whole))

@@ -97,6 +97,11 @@ class Comparison:
         first, *others = distinct = set(each.values())
         return each, None if None in distinct else DEPENDS if others else first
 
+    def is_ever_shown(self, claim: Claim) -> bool:
+        """Whether some prior gives the claim the probability that a verdict needs."""
+        found = (self.bound(each, "p_greater", claim.criterion) for each in self.parts.values())
+        return any(each and claim.chance(each)[1] >= claim.criterion.ends[1] for each in found)
+
     def check(self) -> None:
         """Raise an error if a computation failed, or if no set gave any answer."""
         for what, reason in self.failures.items():

@@ -113,8 +113,8 @@ class Journal:
         columns, tails = self.columns(), list(self.claims)
         parts = [list(columns)]
         if len(columns) > _MOST_COLUMNS:
-            starts = range(0, len(tails), _MOST_COLUMNS)
-            parts = [parts[0][: -len(tails)], *(tails[at : at + _MOST_COLUMNS] for at in starts)]
+            size = math.ceil(len(tails) / math.ceil(len(tails) / _MOST_COLUMNS))
+            parts = [parts[0][: -len(tails)], *(tails[at : at + size] for at in range(0, len(tails), size))]
         for place, headings in enumerate(parts):
             rows = list(zip(self.rows, *(columns[each] for each in headings), strict=True))
             caption = f"Posterior estimates and probabilities for {about}{', continued' * bool(place)}."

@@ -1,7 +1,8 @@
 """The Methods paragraph, put together from what was really done, and said once for all the priors."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 from .. import __version__
@@ -125,7 +126,7 @@ def _priors(parts: Mapping[str, PriorSet]) -> Iterator[str]:
         yield first.describe()
         return
     own, shared = _descriptions(parts)
-    yield from (_under([name], text) for name, text in own.items())
+    yield from (_under([name], parts, text) for name, text in own.items())
     yield from shared
 
 
@@ -140,11 +141,15 @@ def _descriptions(parts: Mapping[str, PriorSet]) -> tuple[dict[str, str], list[s
         text for text in whose if len(whose[text]) > 1 and not re.search(r"\d", re.sub(r"\d{4}", "", text))
     ]
     own = {name: " ".join(each for each in split[name] if each not in shared) for name in parts}
-    return own, [_under(whose[text] if len(whose[text]) < len(parts) else [], text) for text in shared]
+    together = groupby(shared, whose.__getitem__)
+    return own, [_under(names, parts, " ".join(sentences)) for names, sentences in together]
 
 
-def _under(names: Sequence[str], text: str) -> str:
-    return f"Under {listed([f'“{name}”' for name in names]) or 'each'}, {text[0].lower()}{text[1:]}"
+def _under(names: Collection[str], among: Collection[str], text: str) -> str:
+    rest = [name for name in among if name not in names]
+    is_most = len(names) > max(3, len(rest)) or not rest
+    which = listed([f"“{name}”" for name in (rest if is_most else names)])
+    return f"Under {'each' * is_most}{' but ' * (is_most and bool(rest))}{which}, {text[0].lower()}{text[1:]}"
 
 
 def _bounding(grounds: Sequence[Ground], is_brief: bool) -> Iterator[str]:

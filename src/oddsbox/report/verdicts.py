@@ -42,7 +42,9 @@ def together(comparison: Comparison, about: str, doubted: str) -> str:
     found: dict[str | None, dict[Criterion, str]] = {}
     for criterion, side in comparison.claims:
         verdict = comparison.verdicts(criterion)[1]
-        claim = Claim(criterion, verdict if verdict in (GREATER, LESS) else side)
+        claim = Claim(criterion, side)
+        if verdict not in (None, INCONCLUSIVE) and not comparison.is_ever_shown(claim):
+            claim = Claim(criterion, LESS if side == GREATER else GREATER)
         found.setdefault(GREATER if verdict == LESS else verdict, {}).setdefault(criterion, stated(claim))
     is_single = [each.is_single for each in comparison.parts.values()] == [True]
     sentences = {

@@ -142,7 +142,8 @@ class OneStudy(Study):
                 axes.setdefault((doubt.steps, doubt.family(doubt.steps[1])), []).append(name)
             for names in axes.values():
                 if tipping := documents[names[0]].tipping:
-                    rows.append([verdicts.against(criterion), listed(names), tipping.sentence])
+                    whose = listed(names) if len(names) < 5 else f"{names[0]} and {len(names) - 1} others"
+                    rows.append([verdicts.against(criterion), whose, tipping.sentence])
         return rows
 
     @cached_property
