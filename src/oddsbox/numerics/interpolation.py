@@ -70,8 +70,9 @@ class Interpolant:
         self._cut(np.tile(owners, len(cuts)), cuts.ravel())
         for _ in range(MAX_ROUNDS):
             places = self._places(rows, x)
-            rows, x, places = (each[self._fit_of.take(places) < 0] for each in (rows, x, places))
-            if not len(places := np.unique(places)):
+            waiting = self._fit_of.take(places) < 0
+            rows, x = rows[waiting], x[waiting]
+            if not len(places := np.unique(places[waiting])):
                 return
             if self._starts.shape[1] > MAX_PIECES:
                 break

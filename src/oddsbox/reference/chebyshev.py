@@ -55,6 +55,9 @@ class Panel:
     def __call__(self, x: Real) -> Real:
         return self._sum(self._series, x)
 
+    def series(self) -> list[Real]:
+        return [term * self._unit for term in self._series]
+
     def integral_to(self, x: Real) -> Real:
         """The integral from `low` to x."""
         return self._sum(self._antiderivative, x) * self.width / 2
