@@ -6,7 +6,7 @@ import numpy as np
 
 from .arrays import Floats, Mask, Rows, where_true
 from .batching import by_size
-from .quadrature import TOLERANCE, between, graded, integrate
+from .quadrature import NEGLIGIBLE, TOLERANCE, between, graded, integrate
 from .roots import Function, climb, solve
 
 # Panel edges lie where the log density has fallen by these amounts. The first three hold all but
@@ -63,9 +63,12 @@ class Density:
         near = self._within_range(rows, x)
         return np.where(near == x, np.exp(self.log_pdf(rows, near)), 0)
 
-    def expect(self, rows: Rows, functions: Function) -> Floats:
-        """The expectations (function, row) of functions that return (function, node, row)."""
-        return self._integrals(rows, functions) / self.area[rows]
+    def expect(self, rows: Rows, functions: Function, slack: float = 0.0) -> Floats:
+        """The expectations (function, row) of functions that return (function, node, row).
+
+        They have a small error beside the functions' mean size, or beside the `slack` if that is more.
+        """
+        return self._integrals(rows, functions, slack) / self.area[rows]
 
     def partial_area(self, rows: Rows, x: Floats, upper: Mask, deep: bool) -> Floats:
         """The integral of the height above or below x. With `deep`, small ones keep their digits."""
@@ -111,7 +114,7 @@ class Density:
         points = low + np.arange(size)[:, None] * ((high - low) / (size - 1))
         return points, np.exp(self.log_height(rows, points))
 
-    def on_lattice(self, rows: Rows, functions: Function) -> tuple[Floats, Mask]:
+    def on_lattice(self, rows: Rows, functions: Function, slack: float = 0.0) -> tuple[Floats, Mask]:
         """Integrals against the height by the trapezoid rule, and the rows for which that proves enough."""
         count = len(functions(rows[:0], np.empty((1, 0))))
         sums, settled = np.empty((count, len(rows))), np.zeros(len(rows), dtype=bool)
@@ -121,20 +124,27 @@ class Density:
             points, heights = self.lattice(rows[at], size)
             values = functions(rows[at], points) * heights
             sums[:, at] = values.sum(axis=1) * ((points[-1] - points[0]) / (size - 1))
-            scale = np.abs(values).sum(axis=1)
+            scale = np.abs(values).sum(axis=1) + slack
             cut_off = (np.abs(values[:, 0]) + np.abs(values[:, -1])) * size
             settled[at] = ((cut_off <= 3e-9 * scale) & (ripple(values) <= 1e-7 * scale)).all(axis=0)
         return sums, settled
 
-    def _integrals(self, rows: Rows, functions: Function) -> Floats:
-        sums, settled = self.on_lattice(rows, functions)
-        if not settled.all():
-            hard = rows[~settled]
+    def _integrals(self, rows: Rows, functions: Function, slack: float = 0.0) -> Floats:
+        """On the lattice, or else on panels: across all of the range only if the functions grow fast."""
+        sums, settled = self.on_lattice(rows, functions, slack)
+        for levels in (slice(BULK + 1), slice(None)):
+            if not len(hard := rows[~settled]):
+                break
 
-            def weighted(at: Rows, x: Floats) -> Floats:
+            def weighted(at: Rows, x: Floats, hard: Rows = hard) -> Floats:
                 return functions(hard[at], x) * np.exp(self.log_height(hard[at], x))
 
-            sums[:, ~settled] = integrate(weighted, self.edges(hard, deep=True), self.tolerance[hard])
+            edges, floor = self._edges(hard, levels, []), slack * self.width[hard] + NEGLIGIBLE
+            sums[:, ~settled] = found = integrate(weighted, edges, self.tolerance[hard], TOLERANCE * floor)
+            cut_off = np.abs(weighted(np.arange(len(hard)), edges.T[[0, -1]])).sum(axis=1) * np.ptp(
+                edges, axis=1
+            )
+            settled[~settled] = (cut_off <= 1e-14 * (np.abs(found) + floor)).all(axis=0)
         return sums
 
     def _edges(self, rows: Rows, levels: slice, more: list[Floats]) -> Floats:
@@ -219,7 +229,9 @@ def _distance(log_height: Function, start: Floats, drop: Floats) -> Floats:
     def gap(at: Rows, log_distance: Floats) -> tuple[Floats, Floats]:
         fall = -log_height(at, np.exp(log_distance) * np.array([[1], [1.01]]))
         here, beyond = np.log(np.maximum(fall, 1e-300) / drop[at])
-        return here, (beyond - here) * 100
+        slope = (beyond - here) * 100
+        # Just past a cliff is near enough: a last step back could end on top of it.
+        return np.where((slope > 6) & (here > 0) & (here <= 0.5), 0, here), slope
 
     return np.exp(solve(gap, np.log(start), np.full_like(start, 0.5), (-60, 300), tolerance=0.5))
 

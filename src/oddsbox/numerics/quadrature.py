@@ -113,10 +113,10 @@ def integrate(
     function: Callable[[Rows, Floats], Floats],
     edges: Floats,
     relative: float | Floats = TOLERANCE,
-    absolute: float = NEGLIGIBLE,
+    absolute: float | Floats = NEGLIGIBLE,
 ) -> Floats:
     """The integrals (integrand, row) of a function that returns (integrand, node, panel)."""
-    shares = np.broadcast_to(relative, len(edges))
+    shares, floors = np.full(len(edges), relative), np.full(len(edges), absolute)
 
     def summarise(rows: Rows, nodes: Floats, half: Floats) -> Floats:
         values = function(rows, nodes)
@@ -125,7 +125,7 @@ def integrate(
 
     def assemble(rows: Rows, numbers: Floats) -> tuple[Floats, Floats]:
         sums, sizes, errors = numbers.reshape(3, len(numbers) // 3, *numbers.shape[1:])
-        budget = shares[rows] * sizes.sum(axis=2) + absolute
+        budget = shares[rows] * sizes.sum(axis=2) + floors[rows]
         return sums.sum(axis=2), (errors / budget[:, :, None]).max(axis=0)
 
     return adapt(edges, summarise, assemble)

@@ -50,7 +50,7 @@ def solve(
 
         trusted = inside & (np.abs(newton - x) < 0.7 * last_move)
         if steps < PLAIN_STEPS:
-            target = np.where(trusted, newton, (low + high) / 2)
+            target = np.where(trusted, newton, _middle(low, high, bracket) if steps > 2 else (low + high) / 2)
             moved = np.minimum(np.maximum(target, x - reach), x + reach)
             reach = np.where(moved == target, reach, 4 * reach)
         else:
@@ -61,6 +61,14 @@ def solve(
             rows, x, low, high = rows[going], x[going], low[going], high[going]
             reach, last_move, last_size = reach[going], last_move[going], last_size[going]
     raise ConvergenceError("A root could not be found to the required accuracy.")
+
+
+def _middle(low: Floats, high: Floats, ends: tuple[float, float]) -> Floats:
+    """The midpoint or, close to an end of the whole range, that in the exponent of the distance from it."""
+    end = np.where(low - ends[0] < ends[1] - high, *ends)
+    near, far = np.sort(np.abs([end - low, end - high]), axis=0)
+    crowded = end + np.sign(low + high - 2 * end) * np.sqrt(np.maximum(near, 5e-17 * np.abs(end)) * far)
+    return np.where((near < far / 8) & (low < crowded) & (crowded < high), crowded, (low + high) / 2)
 
 
 def _middle_float(low: Floats, high: Floats) -> Floats:

@@ -12,7 +12,7 @@ STRAIGHT = 1e7
 
 def trace(curve: Curve, rows: Rows, v: Floats) -> tuple[Floats, Floats, Floats, Floats]:
     """z₁, log dz₁/dv, z₂ and log dz₂/dv."""
-    first, second = _soft_maximum(curve.first_knee[rows], v), _soft_maximum(curve.second_knee[rows], -v)
+    first, second = soft_maximum(curve.first_knee[rows], v), soft_maximum(curve.second_knee[rows], -v)
     return curve.first_shift[rows] + first, v - first, curve.second_shift[rows] - second, -v - second
 
 
@@ -60,7 +60,7 @@ def density_along(link: Link, x: Floats, edges: Floats, rates: Floats, integrand
     return np.where(infinite, np.inf, density)
 
 
-def _soft_maximum(knee: Floats, v: Floats) -> Floats:
+def soft_maximum(knee: Floats, v: Floats) -> Floats:
     if knee.max(initial=-np.inf) == -np.inf:
         return v
     return np.asarray(np.maximum(knee, v) + np.log(1 + np.exp(-np.abs(v - knee))))

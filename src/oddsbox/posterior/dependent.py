@@ -195,19 +195,22 @@ class Curved(Dependent):
         return standardised(*cumulants(effects.reshape(-1, len(rows)), heights.reshape(-1, len(rows))))
 
     def _expect(self, rows: Rows, functions: Transform) -> Floats:
+        # On a line where X is at its origin, only rounding is left. The spread says how little that matters.
+        units = np.abs(functions(self._rough_shape[1][None]))
+
         def given(at: Rows, delta: Floats) -> Floats:
             owners, lines = np.broadcast_to(at, delta.shape).ravel(), delta.ravel()
-            cases, origin = self.cases[owners], self.origin[owners]
+            cases, origin, unit = self.cases[owners], self.origin[owners], units[:, :, owners]
 
             def along(line: Rows, t: Floats) -> Floats:
                 logits = self.slices.logits(cases[line], lines[line], t)
-                return functions(self.link.difference(*logits) - origin[line])
+                return functions(self.link.difference(*logits) - origin[line]) / unit[:, :, line]
 
             section = self.slices.section(cases, lines)
-            means = section.expect(section.rows, along)
+            means = section.expect(section.rows, along, slack=0.01)
             return means.reshape(len(means), *delta.shape)
 
-        return self.marginal.expect(rows, given)
+        return self.marginal.expect(rows, given) * units[:, 0, rows]
 
     def _log_tilted(self, rows: Rows, delta: Floats, order: float) -> Floats:
         tilted = self.slices.tilted(self.link, order).log_total(self.cases[rows], delta)

@@ -8,7 +8,7 @@ from abc import ABC, abstractmethod
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import digamma, expit, log_expit, zeta
+from scipy.special import digamma, expit, zeta
 
 from ..numerics.arrays import Floats
 
@@ -96,7 +96,7 @@ class Log(Link):
     ends = (-np.inf, 0.0)
 
     def difference(self, first: Floats, second: Floats) -> Floats:
-        return np.asarray(log_expit(first) - log_expit(second))
+        return log_risk(first) - log_risk(second)
 
     def log_slope(self, z: Floats) -> Floats:
         return -softplus(z)
@@ -107,7 +107,7 @@ class Log(Link):
 
     def beta_mean(self, a: Floats, b: Floats, origin: Floats) -> Floats:
         gap = np.where(b < 1e-3 * a, _short_integral(2, a, b), digamma(a + b) - digamma(a))
-        return np.asarray(-gap - log_expit(origin))
+        return np.asarray(-gap - log_risk(origin))
 
     def beta_variance(self, a: Floats, b: Floats) -> Floats:
         return np.where(b < 1e-3 * a, 2 * _short_integral(3, a, b), zeta(2, a) - zeta(2, a + b))
@@ -121,7 +121,8 @@ class Identity(Link):
 
     def difference(self, first: Floats, second: Floats) -> Floats:
         mirror = np.where(first + second > 0, -1.0, 1.0)
-        return np.asarray(mirror * (expit(mirror * first) - expit(mirror * second)))
+        one, two = (1 / (1 + np.exp(np.minimum(-mirror * z, 709))) for z in (first, second))
+        return np.asarray(mirror * (one - two))
 
     def log_slope(self, z: Floats) -> Floats:
         return z - 2 * softplus(z)
@@ -140,6 +141,11 @@ class Identity(Link):
 def softplus(z: Floats) -> Floats:
     """log(1 + e^z) to an absolute 1e-16, at half the cost of `np.logaddexp`."""
     return np.asarray(np.maximum(z, 0) + np.log(1 + np.exp(-np.abs(z))))
+
+
+def log_risk(z: Floats) -> Floats:
+    """log θ at a logit, to a relative 1e-16, at a fifth of the cost of SciPy's `log_expit`."""
+    return np.asarray(np.minimum(z, 0) - np.log1p(np.exp(-np.abs(z))))
 
 
 def _short_integral(order: int, start: Floats, length: Floats) -> Floats:

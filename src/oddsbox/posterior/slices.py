@@ -13,6 +13,7 @@ import numpy as np
 from ..numerics.arrays import Floats, Mask, Rows
 from ..numerics.density import Density
 from ..numerics.interpolation import Interpolant
+from .curves import soft_maximum
 from .links import LOG, LOGIT, Link, softplus
 
 # From cases and the two logits.
@@ -119,7 +120,7 @@ class RiskSlices(Slices):
 
     def logits(self, cases: Rows, delta: Floats, t: Floats) -> tuple[Floats, Floats]:
         gap = np.abs(delta)
-        lesser = -gap - np.logaddexp(np.log(-np.expm1(-gap)), -t)
+        lesser = -gap - soft_maximum(np.log(-np.expm1(-gap)), -t)
         return np.where(delta >= 0, t, lesser), np.where(delta >= 0, lesser, t)
 
     def log_along(self, cases: Rows, delta: Floats, t: Floats) -> Floats:

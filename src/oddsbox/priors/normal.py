@@ -69,7 +69,6 @@ class Normal(FlatMargins):
     on: str
     kind = "Normal"
     is_costly = True
-    batch_size = 2048
 
     def __init__(self, mean: Given, sd: Given, *, on: str = "or") -> None:
         object.__setattr__(self, "on", _ratio(on).name)

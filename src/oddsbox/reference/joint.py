@@ -126,7 +126,7 @@ class Joint(Distribution):
     def _opening(
         self, inner: Callable[[Real, Real], int], sign: int, low: Real, high: Real, floor: int
     ) -> int:
-        """The same where the integrand is singular at the ends, from a gap and its distance to the last end."""
+        """The same for an integrand that is singular at the ends. It takes a gap and what is `spare`."""
         fixed, (peak, scale) = self._fixed, self._peak
 
         @cache

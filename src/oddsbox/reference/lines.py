@@ -14,7 +14,7 @@ Logs = tuple[int, int, int, int]
 
 
 class Line(ABC):
-    """One line, at the distance `gap` = |δ| from equal risks. The sizes of effects are their absolute values."""
+    """One line, at the distance `gap` = |δ| from equal risks. An effect's size is its absolute value."""
 
     def __init__(self, fixed: Fixed, gap: Real) -> None:
         self.fixed, self.gap = fixed, gap

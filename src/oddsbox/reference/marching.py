@@ -76,7 +76,7 @@ class Marcher:
     def _march(
         self, log_f: FixedFunction, x: int, top: int, step: int, end: int, area: int, least: float
     ) -> tuple[int, int]:
-        """The area so far with that from x towards the end, over exp(top) and in units squared; and the stop."""
+        """The area over exp(top), in units squared, with that towards the end added; and where it stops."""
         fixed, start, here, width = self.fixed, x, 0, 2 * step
         bits, one, way = fixed.bits, fixed.one, 1 if end > x else -1
         for _ in range(MAX_STEPS):
