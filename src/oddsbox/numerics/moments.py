@@ -4,9 +4,12 @@ from collections.abc import Callable
 
 import numpy as np
 
-from .arrays import Floats
+from .arrays import Floats, Mask, Rows, where_true
 
 Transform = Callable[[Floats], Floats]
+
+# Where log(E[Y²] / E[Y]²) is less than this, the difference of the two moments has too few digits.
+NARROW = 0.05
 
 
 def at_score(shape: Floats, score: Floats) -> tuple[Floats, Floats]:
@@ -40,22 +43,20 @@ def central_variance(expect: Callable[[Transform], Floats]) -> Floats:
     return np.asarray(square - mean * mean)
 
 
-def relative_variance(
-    log_moments: tuple[Floats, Floats], expect: Callable[[int, Transform], Floats]
+def log_variance_of_exp(
+    first: Floats,
+    second: Floats,
+    origin: Floats,
+    expect: Callable[[Rows, Transform], Floats],
+    light: Mask | bool = True,
 ) -> Floats:
-    """log(Var[Y] / E[Y]²) for a positive Y, given log E[Y] and log E[Y²].
+    """log Var[exp X], from the logs of its two moments or, where they would cancel, from X itself.
 
-    `expect(r, g)` is the mean of g(log Y − log E[Y]) under the density tilted by Y^r. With m = E[Y],
-    (Y − m)² = g·(m² + Y²) for a bounded g, so no heavy tail is cut off.
+    `expect(at, g)` gives the means of the stack g(X − origin) for the rows at these positions. It serves only
+    rows with `light` tails, as it may cut off the rest.
     """
-
-    first, second = log_moments
-    # The rounding error in m matters where Y hardly varies. E[Y − m] splits likewise, and measures it.
-    slip = sum(expect(order, lambda gap: np.tanh(gap / 2)) for order in (0, 1))
-
-    def share(gap: Floats) -> Floats:
-        decay = np.expm1(-np.abs(gap))
-        return np.asarray(decay * decay / (1 + (1 + decay) ** 2))
-
-    relative = np.logaddexp(np.log(expect(0, share)), second - 2 * first + np.log(expect(2, share)))
-    return np.asarray(relative + np.log1p(-np.minimum(np.exp(2 * np.log(np.abs(slip)) - relative), 1)))
+    variance = np.where(second < np.inf, second + np.log(-np.expm1(2 * first - second)), np.inf)
+    if len(at := where_true(light & (second - 2 * first < NARROW))):
+        scaled = central_variance(lambda powers: expect(at, lambda x: powers(np.expm1(np.minimum(x, 300)))))
+        variance[at] = 2 * origin[at] + np.log(scaled)
+    return variance

@@ -8,7 +8,14 @@ import numpy as np
 from ..errors import ConvergenceError
 from ..numerics.arrays import Floats, Mask, Rows, where_true
 from ..numerics.density import Density
-from ..numerics.moments import Transform, at_score, central_variance, cumulants, standardised
+from ..numerics.moments import (
+    Transform,
+    at_score,
+    central_variance,
+    cumulants,
+    log_variance_of_exp,
+    standardised,
+)
 from .base import Posterior
 from .fourier import Series
 from .integrands import OfRisks
@@ -18,8 +25,6 @@ from .risks import expect_joint
 
 # A log density beyond this size has rounding errors that reach the eighth digit.
 MAX_CONFLICT = 2e7
-# Where log(E[Y²] / E[Y]²) is less than this, the difference of the two moments has too few digits.
-NARROW = 0.05
 _ROUGH_LATTICE = np.arange(-5.0, 6)[:, None]
 
 
@@ -61,13 +66,7 @@ class Dependent(Posterior):
 
     def log_ratio_variance(self, rows: Rows) -> Floats:
         first, second = (self.log_moment(rows, order) for order in (1, 2))
-        variance = np.where(second < np.inf, second + np.log(-np.expm1(2 * first - second)), np.inf)
-        if len(at := where_true(second - 2 * first < NARROW)):
-            relative = central_variance(
-                lambda powers: self._expect(rows[at], lambda x: powers(np.expm1(np.minimum(x, 300))))
-            )
-            variance[at] = 2 * self.origin[rows[at]] + np.log(relative)
-        return variance
+        return log_variance_of_exp(first, second, self.origin[rows], lambda at, g: self._expect(rows[at], g))
 
 
 class Contrast(Dependent):

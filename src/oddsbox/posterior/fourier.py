@@ -29,22 +29,36 @@ class Series:
     def __init__(self, densities: Density, parts: Rows) -> None:
         low, high = (end[parts] for end in densities.window)
         self.low, self.high = low[0] - high[1:].sum(axis=0), high[0] - low[1:].sum(axis=0)
-        self.spacing = 2 * np.pi / (self.high - self.low)
+        # Where rows have parts in common, a little longer periods let them share those parts' series too.
+        period, is_shared = self.high - self.low, len(densities.rows) < parts.size / 2
+        self.spacing = 2 * np.pi / (2 ** (np.ceil(2 * np.log2(period)) / 2) if is_shared else period)
         bandwidth = (densities.bandwidth[parts] ** -2).sum(axis=0) ** -0.5
         self.terms = np.minimum(bandwidth / self.spacing + 2, MAX_TERMS + 1).astype(np.intp)
-        longest = densities.lattice_size[parts].max(axis=0)
-        self.usable: Mask = (self.terms <= MAX_TERMS) & (longest <= MAX_LATTICE)
-        candidates = where_true(self.usable)
-        self.values = np.zeros((len(longest), self.terms[candidates].max(initial=0)), dtype=complex)
+        self.usable: Mask = (self.terms <= MAX_TERMS) & (densities.lattice_size[parts] <= MAX_LATTICE).all(
+            axis=0
+        )
+        rows = where_true(self.usable)
+        # A factor is a density, its sign and a spacing, as one complex number.
+        factors = ((2 * parts[:, rows] + np.arange(len(parts))[:, None]) + 1j * self.spacing[rows]).ravel()
+        factors, place = (
+            np.unique(factors, return_inverse=True) if is_shared else (factors, np.arange(len(factors)))
+        )
+        place, needed = place.reshape(len(parts), -1), np.zeros(len(factors), dtype=np.intp)
+        np.maximum.at(needed, place.ravel(), np.tile(self.terms[rows], len(parts)))
+        which, negated = np.divmod(factors.real.astype(np.intp), 2)
+        table, resolved = np.zeros((len(which), needed.max(initial=0)), complex), np.zeros(len(which), bool)
+        for at, size in by_size(densities.lattice_size[which]):
+            terms = int(needed[at].max())
+            lattice = densities.lattice(which[at], size)
+            table[at, :terms], resolved[at] = _characteristic(*lattice, negated[at], factors.imag[at], terms)
 
-        for part, _ in by_size(len(parts) * longest[candidates]):
-            rows = candidates[part]
-            terms = int(self.terms[rows].max())
-            values, resolved = _characteristic(densities, parts[:, rows], self.spacing[rows], terms)
-            last = values[np.arange(len(rows)), self.terms[rows] - 1]
-            self.usable[rows] = resolved & (np.abs(last) < 1e-9)
-            # Past a row's own terms its lattice aliases, and the true values are negligible.
-            self.values[rows, :terms] = values * (np.arange(terms) < self.terms[rows, None])
+        self.values = np.zeros((len(self.terms), table.shape[1]), dtype=complex)
+        for at, terms in by_size(self.terms[rows]):
+            own, values = self.terms[rows[at]], table[place[:, at], :terms].prod(axis=0)
+            last = np.abs(values[np.arange(len(at)), own - 1])
+            self.usable[rows[at]] = resolved[place[:, at]].all(axis=0) & (last < 1e-9)
+            # Past a row's own terms its lattices alias, and the true values are negligible.
+            self.values[rows[at], :terms] = values * (np.arange(terms) < own[:, None])
 
     def survival(self, rows: Rows, x: Floats, otherwise: Survival) -> tuple[Floats, Floats]:
         """P(X > x) and the density, with another way to them for the rows that are not usable."""
@@ -68,21 +82,19 @@ class Series:
         return above, density
 
 
-def _characteristic(densities: Density, parts: Rows, spacing: Floats, terms: int) -> tuple[Complexes, Mask]:
-    """φ(tₖ) (row, term) of the variable, measured from its low end; and whether to trust it."""
-    count, size = len(spacing), int(densities.lattice_size[parts].max())
-    points, heights = densities.lattice(parts.ravel(), size)
-    weights = heights / heights.sum(axis=0)
-    weights[:, count:] = weights[::-1, count:]  # the second part is negated
-    angle = spacing * (points[-1] - points[0]).reshape(-1, count) / (size - 1)
-    half_turn = _powers(np.exp(0.5j * angle.ravel()), size).T.copy()
+def _characteristic(
+    points: Floats, heights: Floats, negated: Rows, spacing: Floats, terms: int
+) -> tuple[Complexes, Mask]:
+    """φ(tₖ) (row, term) of variables on lattices, measured from their low ends; and whether to trust it."""
+    size, weights = len(points), np.where(negated, heights[::-1], heights) / heights.sum(axis=0)
+    angle = spacing * (points[-1] - points[0]) / (size - 1)
+    half_turn = _powers(np.exp(0.5j * angle), size).T.copy()
     # With k = giant·babies + baby, the sums over the lattice are one small matrix product a row.
     babies = math.ceil(math.sqrt(terms))
     small_steps = _powers(half_turn * half_turn, babies + 1)
     large_steps = _powers(small_steps[-1], math.ceil(terms / babies), half_turn * weights.T)
     sums = large_steps.transpose(1, 0, 2) @ small_steps[:-1].transpose(1, 2, 0)
-    values = sums.reshape(len(parts), count, -1)[:, :, :terms].prod(axis=0)
-    return values, ripple(weights).reshape(-1, count).max(axis=0) < 1e-8
+    return sums.reshape(len(angle), -1)[:, :terms], ripple(weights) < 1e-8
 
 
 def _powers(base: Complexes, count: int, first: Complexes | float = 1.0) -> Complexes:

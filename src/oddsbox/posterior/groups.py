@@ -1,17 +1,16 @@
 """The posterior of one group's risk, for a batch of Beta and Kumaraswamy kernels."""
 
-from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
-from scipy.special import log_expit, poch
+from scipy.special import poch
 
 from ..numerics.arrays import Floats, Mask, Rows
 from ..numerics.density import Density
-from ..numerics.moments import central_variance, cumulants, relative_variance
+from ..numerics.moments import Transform, central_variance, cumulants, log_variance_of_exp
 from ..numerics.roots import climb
 from .kernels import Binomial, Shapes, log_bend
-from .links import Link
+from .links import Link, log_risk
 
 # Rising factorials of higher orders than this can overflow.
 MAX_CLOSED_ORDER = 2
@@ -73,7 +72,10 @@ class Groups:
         other = order * self.link.complement_power
         result[closed] = np.log(poch(a, order) * poch(b, other) / poch(a + b, order + other))
         if (rest := finite & ~closed).any():
-            result[rest] = self._log_moment(rows[rest], order, self._tilted(rows[rest], order))
+            # The tilted density is exp(order·T)·density / moment at any point; its mode is a safe one.
+            tilted = Groups(tilt(self.shapes.take(rows[rest]), self.link, order), self.link).logit
+            at_mode = order * self._transformed(tilted.mode) + self.logit.log_pdf(rows[rest], tilted.mode)
+            result[rest] = at_mode + np.log(tilted.area)
         return result
 
     def log_relative_variance(self, rows: Rows, sign: int) -> Floats:
@@ -82,31 +84,22 @@ class Groups:
         result = np.log(self.link.beta_relative_variance(a, b, sign))
         if not (bent := ~self.is_beta[rows]).any():
             return result
-        tilted = {order: self._tilted(rows[bent], sign * order) for order in (0, 1, 2)}
-        first, second = (self._log_moment(rows[bent], sign * order, tilted[order]) for order in (1, 2))
+        rows = rows[bent]
+        first, second = (self.log_moment(rows, sign * order) for order in (1, 2))
 
-        def expect(order: int, share: Callable[[Floats], Floats]) -> Floats:
-            def of_logit(at: Rows, z: Floats) -> Floats:
-                return share(sign * self._transformed(z) - first[at])[None]
+        def expect(at: Rows, functions: Transform) -> Floats:
+            return self.logit.expect(rows[at], lambda own, z: functions(sign * self._from_mode(own, z)))
 
-            return np.asarray(tilted[order].expect(tilted[order].rows, of_logit)[0])
-
-        result[bent] = relative_variance((first, second), expect)
+        origin = sign * self._transformed(self.logit.mode[rows])
+        light = slack(self.shapes, self.link, 2 * sign)[rows] > 0.2
+        result[bent] = log_variance_of_exp(first, second, origin, expect, light) - 2 * first
         return result
 
     def _from_mode(self, rows: Rows, z: Floats) -> Floats:
         return self.link.difference(z, self.logit.mode[rows])
 
     def _transformed(self, z: Floats) -> Floats:
-        return np.asarray(log_expit(z) + self.link.complement_power * log_expit(-z))
-
-    def _tilted(self, rows: Rows, order: float) -> Density:
-        return Groups(tilt(self.shapes.take(rows), self.link, order), self.link).logit
-
-    def _log_moment(self, rows: Rows, order: float, tilted: Density) -> Floats:
-        # The tilted density is exp(order·T)·density / moment at any point; its mode is a safe one.
-        z = tilted.mode
-        return order * self._transformed(z) + self.logit.log_pdf(rows, z) + np.log(tilted.area)
+        return log_risk(z) + self.link.complement_power * log_risk(-z)
 
 
 def tilt(shapes: Shapes, link: Link, order: float) -> Shapes:

@@ -1,10 +1,12 @@
 """The effect's posterior when the two risks are independent: Beta, Kumaraswamy and Dirichlet priors."""
 
+from collections.abc import Callable
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from ..numerics.arrays import Floats, Mask, Rows
+from ..numerics.arrays import Floats, Mask, Rows, where_true
 from ..numerics.moments import at_score, standardised
 from .base import Parts, Posterior
 from .fourier import Series
@@ -34,31 +36,31 @@ def independent(first: Shapes, second: Shapes, link: Link, free_limits: bool = F
 
 
 class Independent(Posterior):
-    """Both groups are held in one batch: row i's first group is at i, and its second at size + i."""
+    """Each distinct group is held once, and `pair` (2, row) says which two are a row's."""
 
     def __init__(self, first: Shapes, second: Shapes, link: Link) -> None:
-        self.first, self.second, self.link, self.size = first, second, link, len(first.left)
-        self.groups = Groups(first.followed_by(second), link)
+        shapes, places = first.followed_by(second).distinct()
+        self.first, self.second, self.link = first, second, link
+        self.groups, self.pair = Groups(shapes, link), places.reshape(2, -1)
 
     def mean(self, rows: Rows) -> Floats:
-        origin = self.groups.centre[rows]
-        first, second = self.groups.mean(self._both(rows), np.tile(origin, 2)).reshape(2, -1)
+        pair = self.pair[:, rows]
+        first, second = self.groups.mean(pair.ravel(), np.tile(self.groups.centre[pair[0]], 2)).reshape(2, -1)
         return np.asarray(first - second)
 
     def variance(self, rows: Rows) -> Floats:
-        return np.asarray(self.groups.variance(self._both(rows)).reshape(2, -1).sum(axis=0))
+        return np.asarray(_once(self.groups.variance, self.pair[:, rows]).sum(axis=0))
 
     def log_moment(self, rows: Rows, order: float) -> Floats:
-        return self.groups.log_moment(rows, order) + self.groups.log_moment(rows + self.size, -order)
+        first, second = self._opposed(self.groups.log_moment, rows, order)
+        return first + second
 
     def log_ratio_variance(self, rows: Rows) -> Floats:
         result = np.full(len(rows), np.inf)
         finite = ~diverges(self.first, self.link, 2)[rows] & ~diverges(self.second, self.link, -2)[rows]
-        rows = rows[finite]
-        first = self.groups.log_relative_variance(rows, 1)
-        second = self.groups.log_relative_variance(rows + self.size, -1)
+        first, second = self._opposed(self.groups.log_relative_variance, rows[finite], 1)
         relative = np.logaddexp(np.logaddexp(first, second), first + second)
-        result[finite] = 2 * self.log_moment(rows, 1) + relative
+        result[finite] = 2 * self.log_moment(rows[finite], 1) + relative
         return result
 
     def shortfall(self, rows: Rows, order: float) -> Floats:
@@ -84,16 +86,20 @@ class Independent(Posterior):
 
     @cached_property
     def _rough_shape(self) -> Floats:
-        first, second = self.groups.rough_cumulants().reshape(4, 2, -1).transpose(1, 0, 2)
+        first, second = self.groups.rough_cumulants()[:, self.pair].transpose(1, 0, 2)
         mean, variance, third, fourth = first + second * np.array([[-1], [1], [-1], [1]])
-        mean = mean + self.link.difference(*self.groups.logit.mode.reshape(2, -1))
+        mean = mean + self.link.difference(*self.groups.logit.mode[self.pair])
         return standardised(mean, variance, third, fourth)
 
-    def _both(self, rows: Rows) -> Rows:
-        return np.concatenate([rows, rows + self.size])
+    def _opposed(
+        self, answer: Callable[[Rows, Any], Floats], rows: Rows, order: float
+    ) -> tuple[Floats, Floats]:
+        """The first groups' answers at an order, and the second groups' at its opposite."""
+        first, second = self.pair[:, rows]
+        return _once(lambda at: answer(at, order), first), _once(lambda at: answer(at, -order), second)
 
     def _integral(self, rows: Rows, x: Floats, positive: Mask, deep: bool) -> LevelIntegral:
-        return LevelIntegral(self.groups.logit, self.link, self._both(rows).reshape(2, -1), x, positive, deep)
+        return LevelIntegral(self.groups.logit, self.link, self.pair[:, rows], x, positive, deep)
 
 
 class OddsRatio(Independent):
@@ -101,7 +107,13 @@ class OddsRatio(Independent):
 
     @cached_property
     def series(self) -> Series:
-        return Series(self.groups.logit, self._both(np.arange(self.size)).reshape(2, -1))
+        return Series(self.groups.logit, self.pair)
 
     def survival(self, rows: Rows, x: Floats) -> tuple[Floats, Floats]:
         return self.series.survival(rows, x, super().survival)
+
+
+def _once(answer: Callable[[Rows], Floats], groups: Rows) -> Floats:
+    """Each of these groups' answer, with a repeated group asked once."""
+    is_asked = np.bincount(groups.ravel()) > 0
+    return answer(where_true(is_asked)).take((is_asked.cumsum() - 1)[groups])

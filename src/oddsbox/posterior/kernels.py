@@ -29,6 +29,15 @@ class Shapes(NamedTuple):
     def take(self, rows: Rows | Mask) -> "Shapes":
         return Shapes(*(field[rows] for field in self))
 
+    def distinct(self) -> tuple["Shapes", Rows]:
+        """The kernels without their repeats, and each one's place among those."""
+        # Sorting by one mixture of the fields costs least. A chance tie only leaves a repeat.
+        order = (self.left + np.pi * self.right + np.e * self.power + np.euler_gamma * self.excess).argsort()
+        fields = np.array(self)[:, order]
+        is_new, place = np.append(True, (fields[:, 1:] != fields[:, :-1]).any(axis=0)), np.empty_like(order)
+        place[order] = is_new.cumsum() - 1
+        return Shapes(*fields[:, is_new]), place
+
     def followed_by(self, other: "Shapes") -> "Shapes":
         return Shapes(*(np.concatenate(pair) for pair in zip(self, other, strict=True)))
 
