@@ -3,7 +3,7 @@
 import pytest
 
 from oddsbox.data.table import Table
-from oddsbox.study.data import SOURCES, strata
+from oddsbox.study.data import SOURCES
 
 CELLS = "site,arm,state,n\nx,L,dead,7\nx,L,ill,40\ny,L,well,3\nx,S,dead,2\ny,S,well,58\ny,other,dead,5\n"
 CODING = {"group": "arm", "outcome": "state", "event": "dead", "reference": "S", "compare": "L", "count": "n"}
@@ -18,8 +18,11 @@ def test_patients(tmp_path):
     keys = CODING | {"non_event": ["ill", "well"], "labels": {"L": "laser"}}
     expected = Table(7, 43, 2, 58, ("laser", "S"), "state = dead")
     assert read(SOURCES["patients"], tmp_path, CELLS, **keys) == expected
-    tables, total = read(strata, tmp_path, CELLS, **keys, strata="site")
-    assert (tables.to_numpy().tolist(), total) == ([["x", 7, 40, 2, 0], ["y", 0, 3, 0, 58]], expected)
+    review = read(SOURCES["pool"], tmp_path, CELLS, **keys, strata="site").review
+    assert (review.frame.to_numpy().tolist(), review.total) == (
+        [["x", 7, 40, 2, 0], ["y", 0, 3, 0, 58]],
+        expected,
+    )
 
 
 def test_a_crosstab(tmp_path):

@@ -43,7 +43,7 @@ class TippingPoint:
     within
         The range of sizes that was searched.
     axis
-        What a size is: "strength", "weight", "sd", "ε", "ratio", "tilt", or "size" for a given family.
+        What a size is: "strength", "weight", "sd", "ε", "ratio", "tilt", "τ", or "size" for a given family.
     holds
         Every stretch of sizes over which the verdict holds, in the order of growing doubt.
     """
@@ -118,9 +118,9 @@ def given_doubt(family: Callable[[float], PriorSet] | None, within: object) -> D
     return replace(own, family=checked_family, steps=rising(low, high))
 
 
-def tipping(result: Analysis, criterion: Criterion, doubt: Doubt) -> TippingPoint:
-    """For the result's data. If both verdicts occur along the axis, the result's own is followed."""
-    under = cache(lambda size: replace(result, priors=doubt.family(size)))
+def tipping(result: Analysis, criterion: Criterion, doubt: Doubt, field: str = "priors") -> TippingPoint:
+    """The axis replaces a `field` of the result. If both verdicts occur, the result's own is followed."""
+    under = cache(lambda size: replace(result, **{field: doubt.family(size)}))
     start = under(doubt.steps[0]).judge(criterion)
     wanted = [start] if doubt.nested else [result.judge(criterion), start, GREATER, LESS]
     for verdict in dict.fromkeys(each for each in wanted if each in (GREATER, LESS)):

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 from ..analysis.blocks import Progress
 from ..analysis.pooling import result
 from ..analysis.pooling.review import Review
-from ..analysis.pooling.tipping import TippingTau, tipping_tau
+from ..analysis.pooling.tipping import tipping_tau
+from ..analysis.tipping import TippingPoint
 from ..data.columns import find_columns
 from ..data.frames import as_frame
 from ..posterior.measures import as_measure
@@ -41,11 +42,11 @@ class PoolAnalysis(Analysis, result.PoolAnalysis):
 
         return leave_one_out(self, self.criterion(level, threshold), n_jobs, progress)
 
-    def tipping_tau(self, *, threshold: float | None = None, level: float = 0.95) -> TippingTau:
-        """The fixed values of τ between which a verdict of "greater" or "less" holds.
+    def tipping_tau(self, *, threshold: float | None = None, level: float = 0.95) -> TippingPoint:
+        """Where the verdict changes as a fixed τ goes from 0 to 10, under the priors for the mean effect.
 
-        Its `value` is the τ at which the verdict is lost, and its `start` is 0 unless the verdict needs some
-        heterogeneity. If the pool has neither verdict, it is the first that any τ gives.
+        `holds` has the stretches of τ that give the verdict, which need not start at 0. `tipping_point`
+        gives the sceptical sd, under the pool's own priors for τ.
         """
         return tipping_tau(self, self.criterion(level, threshold))
 

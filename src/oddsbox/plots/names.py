@@ -8,6 +8,7 @@ from ..analysis.result import Analysis
 from ..numerics.arrays import Floats
 from ..posterior.measures import Measure
 from ..priors.family import Member
+from ..priors.heterogeneity import as_heterogeneity
 from ..rounding import between, nearest, percent, signs
 
 
@@ -21,8 +22,8 @@ def told(result: Analysis, member: Member) -> str:
     words = [member.part] if is_named else []
     if not (is_named and result.priors.families()[member.part].is_single):
         words.append(member.prior.told(result.groups))
-    if (tau := member.heterogeneity) is not None:
-        words.append(f"τ = {tau:.3g}" if isinstance(tau, float) else f"{tau} for τ")
+    if member.heterogeneity is not None:
+        words.append(as_heterogeneity(member.heterogeneity).told(result.groups))
     if member.table is not None:
         words.append("completed to " + " and ".join(member.table.group_labels()))
     return "; ".join(words)

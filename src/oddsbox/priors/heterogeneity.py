@@ -72,8 +72,8 @@ class Tau(Heterogeneity):
             return f"{_TAU} has any value {in_words(self.tau)}."
         return f"{_TAU} is {in_words(self.tau)}."
 
-    def __str__(self) -> str:
-        return "τ " + "= " * self.is_single + in_words(self.tau)
+    def told(self, groups: tuple[str, str]) -> str:
+        return f"τ = {ends_of(self.tau)[0]:.3g}"
 
 
 @dataclass(frozen=True, repr=False, init=False)
@@ -90,6 +90,9 @@ class Scaled(Heterogeneity):
 
     def describe(self) -> str:
         return f"{_TAU} has a {self.shape} prior with scale {in_words(self.scale)}."
+
+    def told(self, groups: tuple[str, str]) -> str:
+        return f"a {self.shape} prior on τ with scale {in_words(self.scale)}"
 
 
 class HalfNormal(Scaled):
@@ -156,6 +159,9 @@ class LogNormal(Heterogeneity):
             f"{_TAU} has a log-normal prior: log τ has mean {in_words(self.mean)} (median τ "
             f"{in_words((low, high))}) and standard deviation {in_words(self.sd)}."
         )
+
+    def told(self, groups: tuple[str, str]) -> str:
+        return f"a normal prior on log τ with mean {in_words(self.mean)} and sd {in_words(self.sd)}"
 
 
 def as_heterogeneity(given: object) -> Heterogeneity:

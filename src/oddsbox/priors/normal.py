@@ -31,8 +31,8 @@ class FlatMargins(JointSet):
     def ratio(self) -> Measure:
         return MEASURES["or"]
 
-    def refusals(self, counts: Floats, link: Link) -> list[tuple[int, str]]:
-        if link is self.ratio.link:
+    def refusals(self, counts: Floats | EffectLikelihood, link: Link) -> list[tuple[int, str]]:
+        if link is self.ratio.link or isinstance(counts, EffectLikelihood):
             return []
         empty, other = "an empty row or column", "risk ratio"
         if self.ratio.link is not LOGIT:

@@ -34,10 +34,6 @@ class Pooled(Extended):
     def own(self) -> dict[str, Range]:
         return self.heterogeneity.ranges
 
-    @property
-    def batch_size(self) -> int:
-        return 2 * self.base.batch_size
-
     def model(self, data: Pool) -> Model:
         return pooled_model(self.base.model, self._likelihood(data, [each.low for each in self.own.values()]))
 
@@ -49,9 +45,7 @@ class Pooled(Extended):
     def refusals(self, data: Pool, link: Link) -> list[tuple[int, str]]:
         if self.base.prior_link is not LOGIT:
             return [(0, NOT_ON_THE_EFFECT)]
-        # With a baseline risk, a pool has every measure that a table with no zero has.
-        own = self._likelihood(data, [each.low for each in self.own.values()])
-        return self.base.refusals(own, LOGIT) or self.base.refusals(np.ones((1, 4)), link)
+        return self.base.refusals(self._likelihood(data, [each.low for each in self.own.values()]), link)
 
     def extreme_regions(self, link: Link, direction: int) -> list[Region] | None:
         (first, *others), regions = self.own.values(), None

@@ -31,7 +31,7 @@ class Pool:
     baseline: float | None = None
 
     def posterior(self, mean: float, sd: float, measure: str) -> Distribution:
-        return PooledPosterior(self, mean, sd, "log_or" if self.of == "tau" else measure)
+        return PooledPosterior(self, mean, sd, measure)
 
     def log_prior(self, tau: float, order: float) -> float:
         """The log density of τ up to a constant, plus order²τ²/2."""

@@ -104,13 +104,14 @@ class AnalysisDocument(Document):
     def closing(self) -> list[str]:
         """The Methods' last sentences."""
         said = ["Conflict between priors and data was checked by two-sided prior predictive p-values."]
+        said *= bool(self.result.counts)
         if self.tipping:
             doubt = self.tipping.doubt
             said.append(
                 f"The tipping point is the {'least' if doubt.steps[0] < doubt.steps[1] else 'greatest'} "
                 f"{doubt.noun} at which a verdict of “greater” or “less” is lost or won, under {doubt.words}."
             )
-        return said if self.result.counts else []
+        return said
 
     @property
     def without_events(self) -> str | None:
@@ -122,10 +123,14 @@ class AnalysisDocument(Document):
         groups = dict(zip(WITHOUT_EVENTS, [*self.result.groups, "either group"], strict=True))
         return f" There were no events in {groups[self.without_events]}." if self.without_events else ""
 
+    @property
+    def has_tipping_point(self) -> bool:
+        return bool(self.result.counts)
+
     @cached_property
     def tipping(self) -> Tipping | None:
         with suppress(ValueError):  # the sets on its axis may have no posterior of this measure
-            if self.result.counts:
+            if self.has_tipping_point:
                 return self.tried("tipping point", lambda: tipping_for(self.result, self.criterion))
         return None
 

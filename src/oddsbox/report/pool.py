@@ -1,6 +1,5 @@
 """The document of one pool."""
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,14 +10,14 @@ import pandas as pd
 from ..analysis.pooling.conventional import context
 from ..analysis.pooling.result import PoolAnalysis
 from ..analysis.pooling.subsets import leave_one_out
-from ..analysis.pooling.tipping import MOST_TAU, TippingTau, tipping_tau
+from ..analysis.pooling.tipping import tipping_tau
 from ..analysis.quantities import QUANTITIES
+from ..analysis.tipping import TippingPoint
 from ..bounds.answer import Bounds
 from ..posterior.links import LOGIT
 from ..posterior.measures import Measure
-from ..priors.family import Member
-from ..priors.heterogeneity import as_heterogeneity
-from ..rounding import between, nearest, number, percent
+from ..priors.heterogeneity import Tau
+from ..rounding import between, nearest, percent
 from ..text import listed
 from . import pool_words
 from .analysis import AnalysisDocument
@@ -72,34 +71,21 @@ class PoolDocument(AnalysisDocument):
         about |= {"heterogeneity": result.heterogeneity.given, **self._beyond}
         if result.of == "effect":
             rows = self._context.astype(object).where(self._context.notna(), None)
-            about |= {"tipping_tau": self._tip._asdict(), "context": rows.to_dict("index")}
+            about |= {"tipping_tau": self._tip, "context": rows.to_dict("index")}
         return about
 
     def columns(self) -> dict[str, Any]:
         return super().columns() | pool_words.columns(self.result)
 
-    def told(self, member: Member) -> str:
-        prior = super().told(member)
-        return (
-            prior
-            if self.result.heterogeneity.is_single
-            else f"{prior}; {as_heterogeneity(member.heterogeneity)}"
-        )
+    @property
+    def has_tipping_point(self) -> bool:
+        return self.result.of == "effect"
 
     def remarks(self) -> Iterator[Block]:
-        if self._beyond:
-            new, tau = self._beyond.values()
-            show = nearest if new.standing == "single" else between
-            spread = f" The posterior median of τ is {between(tau.lower, tau.upper)}."
-            yield Text(
-                f"The {percent(self.criterion.level)} prediction interval for the true "
-                f"{self.result.measure.label} in a new study is "
-                f"{show(new.lower, new.upper, marks=[self.criterion.threshold])}."
-                + spread
-                * (self.result.heterogeneity.kind != "Tau")
-            )
-        if self.result.of == "effect":
-            yield Text(self._tipping_tau())
+        yield from super().remarks()
+        yield from map(Text, self._prediction())
+        if self._tip:
+            yield Text(pool_words.tolerated(self._tip))
 
     def summary(self) -> Iterator[Block]:
         yield from super().summary()
@@ -130,6 +116,7 @@ class PoolDocument(AnalysisDocument):
             else "The pooled effect. The tables are too many to draw, and are listed in studies.csv."
         )
         mapped = "Each single prior's verdict, over the prior for τ and the sd of that for the mean effect."
+        sections["Results"][1:1] = [Text(each, "quote") for each in self._prediction()]
         sections["Sensitivity"] = [
             self.picture(plots.heterogeneity, mapped),
             *(each for each in sections["Sensitivity"] if getattr(each, "name", "") != "contour"),
@@ -161,12 +148,20 @@ class PoolDocument(AnalysisDocument):
         """What the mean effect leaves out."""
         if self.result.of != "effect" or self.result.is_common:
             return {}
-        new = self.result.new_study.interval(self.criterion.level)
-        return {"prediction_interval": new, "tau_median": self.result.tau.quantile(0.5)}
+        beyond = self.tried(
+            "prediction interval",
+            lambda: {
+                "prediction_interval": self.result.new_study.interval(self.criterion.level),
+                "tau_median": self.result.tau.quantile(0.5),
+            },
+        )
+        return beyond or {}
 
     @cached_property
-    def _tip(self) -> TippingTau:
-        return tipping_tau(self.result, self.criterion)
+    def _tip(self) -> TippingPoint | None:
+        if self.result.of != "effect":
+            return None
+        return self.tried("tipping point in τ", lambda: tipping_tau(self.result, self.criterion))
 
     @cached_property
     def _context(self) -> pd.DataFrame:
@@ -178,17 +173,16 @@ class PoolDocument(AnalysisDocument):
             return None
         return leave_one_out(self.result, self.criterion, self.n_jobs, self.progress)
 
-    def _tipping_tau(self) -> str:
-        verdict, start, value = self._tip
-        if verdict is None:
-            return f"We found no fixed τ from 0 to {MOST_TAU:g} at which the verdict is “greater” or “less”."
-        low = number(start, 1, 3) if start else "0"
-        high = (
-            f"{MOST_TAU:g}, the greatest tried"
-            if math.isinf(value)
-            else f"{number(value, -1, 3)}, and is lost just above that"
-        )
-        return f"With τ fixed, the verdict “{verdict}” holds from τ = {low} to {high}."
+    def _prediction(self) -> Iterator[str]:
+        if self._beyond:
+            (new, tau), marks = self._beyond.values(), [self.criterion.threshold]
+            ends = (nearest if self.is_single else between)(new.lower, new.upper, marks=marks)
+            yield (
+                f"The {percent(self.criterion.level)} prediction interval for the true "
+                f"{self.result.measure.label} in a new study is {ends}."
+            ) + f" The posterior median of τ is {between(tau.lower, tau.upper)}." * (
+                not isinstance(self.result.heterogeneity, Tau)
+            )
 
     def _without_each(self) -> Iterator[Block]:
         if (frame := self._left_out) is None:

@@ -7,11 +7,13 @@ import numpy as np
 
 from ..analysis.criterion import Criterion
 from ..analysis.pooling.result import PoolAnalysis
+from ..analysis.tipping import TippingPoint
 from ..data.counts import Kind
 from ..posterior.links import LOGIT
 from ..posterior.measures import Measure
 from ..priors.base import PriorSet
-from ..rounding import between, chances, nearest
+from ..rounding import between, chances, nearest, number
+from ..text import listed
 from . import methods
 
 MOST_TYPED = 200
@@ -65,7 +67,7 @@ def design(result: PoolAnalysis, measures: Sequence[Measure], pooled: str) -> st
         model,
         implied and f"From the odds ratio we derived the {methods.named(implied)} {at_baseline(result)}.",
         not result.is_common
-        and "What follows is about the priors for the mean effect, each taken with each for τ.",
+        and "Each prior for τ was taken with each of the following priors for the mean effect.",
     ]
     return " ".join(each for each in sentences if isinstance(each, str) and each)
 
@@ -83,6 +85,22 @@ def notes(result: PoolAnalysis) -> list[str]:
     if len(a) - result.review.silent == 1 and not result.is_common:
         return ["One informative table cannot show heterogeneity, so what is said of τ comes from its prior."]
     return []
+
+
+def tolerated(tip: TippingPoint) -> str:
+    """Each end of a stretch of τ is rounded inwards."""
+    if not tip.holds:
+        return f"No fixed τ from 0 to {tip.within[1]:g} gives the verdict “greater” or “less”."
+    ends = [
+        [
+            f"{tau:g}" if tau in tip.within else number(tau, side, 3)
+            for tau, side in zip(each, (1, -1), strict=True)
+        ]
+        for each in tip.holds
+    ]
+    lost = "the greatest tried" if tip.holds[-1][1] == tip.within[1] else "and is lost above that"
+    held = listed([f"from τ = {low} to {high}" for low, high in ends])
+    return f"With τ fixed, the verdict “{tip.verdict}” holds {held}, {lost}."
 
 
 def cells(row: Any, criterion: Criterion, is_single: bool) -> list[str]:

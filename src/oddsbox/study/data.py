@@ -8,6 +8,8 @@ from typing import Any
 import pandas as pd
 
 from ..analysis.design.protocol import Assumptions
+from ..analysis.pooling.review import Review
+from ..api.pools import PoolAnalysis, analysis_of
 from ..data.arms import ArmColumns
 from ..data.columns import Layout
 from ..data.incomplete import Incomplete
@@ -15,10 +17,12 @@ from ..data.records import Coding
 from ..data.table import Table, as_table
 from ..files import read_crosstab, read_records, read_strata, read_tables
 from ..files.read import READING
+from ..priors.grammar import from_data
 from .keys import checked
 
 _READING = dict.fromkeys(["file", *READING], str)
 _CODING, _ARMS = ({each.name: object for each in fields(kind)} for kind in (Coding, ArmColumns))
+_TABLES = _READING | {"columns": dict} | _ARMS
 _NEEDED = [each.name for each in fields(Coding) if each.default is MISSING]
 _CROSSTAB = {key: object for key in _CODING if key not in Coding.COLUMNS}
 
@@ -50,7 +54,7 @@ def _table(given: object, folder: Path) -> Table:
 
 
 def _tables(given: object, folder: Path) -> Tables:
-    keys = dict(checked(given, _READING | {"columns": dict} | _ARMS, ["file"]))
+    keys = dict(checked(given, _TABLES, ["file"]))
     path = located(folder, keys.pop("file"))
     return Tables(*read_tables(path, **keys), path.name)
 
@@ -60,11 +64,22 @@ def _patients(given: object, folder: Path) -> Table:
     return _relabelled(read_records(path, **keys), labels, keys["outcome"])
 
 
-def strata(given: object, folder: Path) -> tuple[pd.DataFrame, Table]:
-    """The keys of [patients] with `strata`: a table for each stratum, and their sum, which has the labels."""
-    path, keys, labels = _file(given, folder, _CODING | {"strata": str}, [*_NEEDED, "strata"])
-    tables, total = read_strata(path, **keys)
-    return tables, _relabelled(total, labels, keys["outcome"])
+def _pool(given: Any, folder: Path) -> PoolAnalysis:
+    """The keys of [tables], or those of [patients] with `strata`, and the pool's own."""
+    own = {"heterogeneity": object, "baseline": object}
+    if "strata" in given:
+        path, keys, labels = _file(given, folder, _CODING | {"strata": str} | own, _NEEDED)
+        tables, total = read_strata(path, **{key: keys[key] for key in keys.keys() - own})
+        review = Review.of_strata(tables, _relabelled(total, labels, keys["outcome"])).checked()
+    else:
+        own |= {"groups": list, "event": str, "outcome": str}
+        checked(given, _TABLES | own)
+        read = _tables({key: given[key] for key in given.keys() - own}, folder)
+        review = Review.read(read.frame, read.layout, given.get("groups"), given.get("event"))
+        review = review.checked(given.get("outcome"))
+    return analysis_of(
+        review, None, from_data(given.get("heterogeneity"), "heterogeneity"), "or", given.get("baseline")
+    )
 
 
 def _file(
@@ -106,8 +121,9 @@ def assumptions(given: object) -> Assumptions:
     )
 
 
-SOURCES: dict[str, Callable[[object, Path], Table | Tables]] = {
+SOURCES: dict[str, Callable[[object, Path], Table | Tables | PoolAnalysis]] = {
     "table": _table,
     "tables": _tables,
     "patients": _patients,
+    "pool": _pool,
 }

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from ..analysis.blocks import Progress
 from ..analysis.design.protocol import Assumptions
+from ..api.pools import PoolAnalysis
 from ..errors import ConvergenceError
 from .base import Study
 from .data import Tables
@@ -11,9 +12,10 @@ from .design import DesignStudy
 from .many import BatchStudy
 from .one import OneStudy
 from .plan import read_plan
+from .pool import PoolStudy
 
 # By the type of a plan's data. Whatever `analyze` takes needs no entry.
-STUDIES: dict[type, type[Study]] = {Assumptions: DesignStudy, Tables: BatchStudy}
+STUDIES: dict[type, type[Study]] = {Assumptions: DesignStudy, PoolAnalysis: PoolStudy, Tables: BatchStudy}
 
 
 def run_study(path: str | Path, n_jobs: int | None = None) -> Study:

@@ -133,6 +133,7 @@ class PoolAnalysis(Analysis):
     def exact(self, member: Member, measure: str, digits: int, lean: int) -> Any:
         from ...reference import Pool as Reference
 
+        measure = "log_or" if self.of == "tau" else measure  # any scale with no ends
         spread = as_heterogeneity(member.heterogeneity)
         values = tuple(each.low for each in spread.ranges.values())
         return member.prior.exact(

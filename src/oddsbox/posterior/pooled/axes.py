@@ -10,6 +10,8 @@ from ...numerics.arrays import Floats, Mask
 from ...numerics.quadrature import NODES, ORDER, WEIGHTS
 
 PANEL = 0.75
+# A table that serves many values at once keeps the digits of tails down to this.
+DEEP = 1e-24
 # From the masses at a panel's nodes to the series of the density on [−1, 1], and of its integral from 1.
 _TO_DENSITY = np.linalg.inv(chebyshev.chebvander(NODES, ORDER - 1)) / WEIGHTS
 _TO_REST = -chebyshev.chebint(_TO_DENSITY, lbnd=1)
@@ -100,18 +102,32 @@ class Axis:
         )
         return (totals * ~later).sum(axis=1) - rest, (totals * later).sum(axis=1) + rest, density
 
+    def far_tails(self, masses: Floats, x: Floats) -> tuple[Floats, Floats, Floats]:
+        """The same for masses that are resolved down to DEEP. Past that, tails are exponential."""
+        below, above, density = self.tails(masses, x)
+        totals = np.maximum(masses.reshape(len(x), -1, ORDER).sum(axis=2), 1e-300)
+        for tail, way in ((below, 1), (above, -1)):
+            outside, ends = totals[:, ::way].cumsum(axis=1), self._ends[::way]
+            rows, last = np.arange(len(x)), np.minimum((outside < DEEP).sum(axis=1), len(self.half) - 2)
+            first, second = outside[rows, last], outside[rows, last + 1]
+            rate, past = np.log(second / first) / (ends[last + 2] - ends[last + 1]), x - ends[last + 1]
+            at = (way * past < 0) & (self.edges[::way][0] != self.limits[::way][0])
+            tail[at] = first[at] * np.exp(rate * past)[at]
+            density[at] = np.abs(rate[at]) * tail[at]
+        return below, above, density
+
     def blurred(self, x: Floats, sds: Floats) -> Floats:
         """Weights (2, node, pair) that turn masses into P(X + sd·Z > x), and into its density."""
         sds = np.maximum(sds, 1e-100)
         score = (self.nodes[:, None] - x) / sds
-        weights, near = np.zeros((2, *score.shape)), np.abs(score) < _STEP
+        weights, near = np.zeros((2, *score.shape)), np.abs(score) < 12
         weights[0] = score > 0
         weights[0][near], weights[1][near] = ndtr(score[near]), np.exp(score[near] ** 2 / -2)
         weights[1] /= np.sqrt(2 * np.pi) * sds
 
         # Where a panel is too wide for a normal, its polynomials are integrated against it instead.
         ends = (self._ends[:, None] - x) / sds
-        panel, pair = ((np.diff(ends, axis=0) > 5) & (ends[:-1] < _STEP) & (ends[1:] > -_STEP)).nonzero()
+        panel, pair = ((np.diff(ends, axis=0) > 5) & (ends[:-1] < 12) & (ends[1:] > -12)).nonzero()
         low, high = (np.clip(ends[panel + side, pair], -_STEP, _STEP)[:, None] for side in (0, 1))
         z, sd, half = (low + high) / 2 + (high - low) / 2 * _GAUSS, sds[pair, None], self.half[panel, None]
         place = self.place(x[pair, None] + sd * np.hstack([z, high]))
@@ -131,6 +147,13 @@ class Axis:
         return np.append(
             self.edges[0] - PANEL * np.arange(1, before + 1), self.edges[-1] + PANEL * np.arange(1, after + 1)
         )
+
+
+def lifts(masses: Floats) -> Floats:
+    """Factors (row, node) that make each panel of a tail, down to DEEP, count about as much as the bulk."""
+    totals = masses.reshape(len(masses), -1, ORDER).sum(axis=2)
+    tails = np.minimum(totals.cumsum(axis=1), totals[:, ::-1].cumsum(axis=1)[:, ::-1])
+    return np.asarray(1e-3 / (tails + 1e8 * DEEP)).clip(1).repeat(ORDER, axis=1)
 
 
 def chebyshev_basis(unit: Floats, size: int) -> Floats:

@@ -57,8 +57,12 @@ class Evidence:
         weight: Weight | None = None,
         cut: Cut | None = None,
         whole: Floats | None = None,
+        deep: bool = False,
     ) -> Weighed:
-        """The posteriors, times a weight. For the part past a cut, give the log masses of the `whole`."""
+        """The posteriors, times a weight. For the part past a cut, give the log masses of the `whole`.
+
+        With `deep`, the grids resolve the tails too.
+        """
         count, joints = len(priors.mean), []
         least = np.full(count, -np.inf) if whole is None else whole - 700
         centre, width = self.surface.peak
@@ -70,10 +74,16 @@ class Evidence:
         finest = np.inf if is_fixed else priors.spreads.landmarks()[0].min(initial=np.inf)
         for key in dict.fromkeys(keys.tolist()):
             unit = 4 ** np.floor(np.log(min(width, key.imag or np.inf, finest)) / np.log(4) + 1)
-            kind = (key.real, key.imag) if key else None, float(unit), priors.order, bool(priors.sd.all())
+            kind = (
+                (key.real, key.imag) if key else None,
+                float(unit),
+                priors.order,
+                deep,
+                bool(priors.sd.all()),
+            )
             own = where_true(keys == key)
             for rows in (own[part] for part in slices(len(own), 128 if is_fixed or not kind[-1] else 1024)):
-                for joint in self._mesh(kind, cut).weigh(priors.take(rows), least[rows], weight):
+                for joint in self._mesh(kind, cut).weigh(priors.take(rows), least[rows], weight, deep):
                     joint.rows = rows[joint.rows]
                     joints.append(joint)
         weighed = Weighed(joints, count)
@@ -84,7 +94,9 @@ class Evidence:
             )
         return weighed
 
-    def _new_mesh(self, kind: tuple[tuple[float, float] | None, float, float, bool], cut: Cut | None) -> Mesh:
+    def _new_mesh(
+        self, kind: tuple[tuple[float, float] | None, float, float, bool, bool], cut: Cut | None
+    ) -> Mesh:
         if cut is None:
             return Mesh.about(self.surface, kind[1], kind[0])
         means, taus = (base := self._mesh(kind, None)).means, base.taus

@@ -1,18 +1,22 @@
 """The posteriors of the mean log odds ratio μ, of a new study's, and of τ."""
 
 from abc import abstractmethod
-from functools import cached_property
+from functools import cache, cached_property
 from typing import ClassVar, cast
 
 import numpy as np
 from scipy.special import log_ndtr, ndtr
 
+from ...errors import ConvergenceError
 from ...numerics.arrays import Floats, Mask, Rows, where_true
-from ..base import SMALL_TAIL, Posterior
+from ..base import FAR, SMALL_TAIL, Posterior
 from ..links import LOGIT
-from .axes import Axis, Points
+from .axes import PANEL, Axis, Points, lifts
 from .evidence import Cut, Evidence, Weighed
-from .mesh import Joint, Priors, Weight
+from .mesh import MAX_ROUNDS, Joint, Priors, Weight
+
+# With this many values a row, as in an integral or a p-box, one deep table costs less than a grid for each.
+MANY = 4
 
 
 class Marginal(Posterior):
@@ -27,6 +31,26 @@ class Marginal(Posterior):
     @abstractmethod
     def along(self, joint: Joint) -> tuple[Axis, Floats]:
         """Its axis, and the masses (row, node) on it."""
+
+    def tails(self, rows: Rows, x: Floats, precise: bool | Mask) -> tuple[Floats, Floats, Floats]:
+        if len(rows) < MANY * len(set(rows.tolist())) or not len(rows):
+            return super().tails(rows, x, precise)
+
+        def of_group(joint: Joint, own: Rows, at: Rows) -> Floats:
+            axis, masses = tables[id(joint)]
+            return np.array(axis.far_tails(masses[own], np.clip(x[at], -FAR, FAR)))
+
+        weighed, tables = self._deep
+        below, above, density = np.maximum(weighed.each(rows, of_group, 3), 0)
+        return np.where(below < above, below, 1 - above), np.where(below < above, 1 - below, above), density
+
+    @cached_property
+    def _deep(self) -> tuple[Weighed, dict[int, tuple[Axis, Floats]]]:
+        weighed = self.evidence.weigh(self.priors, deep=True)
+        return weighed, {id(joint): self._table(joint) for joint in weighed.joints}
+
+    def _table(self, joint: Joint) -> tuple[Axis, Floats]:
+        return self.along(joint)
 
     def survival(self, rows: Rows, x: Floats) -> tuple[Floats, Floats]:
         _, above, density = self._tails(self.weighed, rows, x)
@@ -43,7 +67,7 @@ class Marginal(Posterior):
         return tail, density
 
     def density(self, rows: Rows, x: Floats) -> Floats:
-        return np.asarray(np.maximum(self.tails(rows, x, precise=True)[2], 0))
+        return np.asarray(np.maximum(Posterior.tails(self, rows, x, precise=True)[2], 0))
 
     def guess(self, rows: Rows, score: Floats) -> tuple[Floats, Floats]:
         def of_group(joint: Joint, own: Rows, at: Rows) -> Floats:
@@ -167,19 +191,25 @@ class NewStudy(MeanEffect):
     of = "new"
 
     def survival(self, rows: Rows, x: Floats) -> tuple[Floats, Floats]:
-        def of_group(joint: Joint, own: Rows, at: Rows) -> Floats:
-            axis, masses = self.along(joint)
-            if isinstance(joint.taus, Points):
-                weights = axis.blurred(x[at], joint.taus.nodes[joint.taus.own[own]])
-                return np.asarray((weights * masses[own].T).sum(axis=1))
-            answers, taus = np.empty((2, len(at))), joint.taus.nodes
-            for value in np.unique(x[at]):
-                same = x[at] == value
-                answers[:, same] = joint.average(own[same], axis.blurred(np.full(len(taus), value), taus))
-            return answers
-
-        above, density = self.weighed.each(rows, of_group, 2)
+        above, density = self.weighed.each(rows, lambda joint, own, at: _blurred(joint, own, x[at]), 2)
         return above, density
+
+    def _table(self, joint: Joint) -> tuple[Axis, Floats]:
+        """Its own axis, on which the density is tabulated at nodes that all the rows share."""
+        rows, means = np.arange(len(joint.rows)), self.along(joint)[0]
+        least = joint.taus.nodes[(joint.along_taus.cumsum(axis=1) < 0.1).sum(axis=1)].min()
+        axis = Axis(means.centre, max(means.unit, 3 * least), PANEL * np.arange(-3, 4), means.limits)
+        axis = axis.covering(*np.percentile(joint.along_means @ means.nodes, [0, 100]))
+        density = cache(lambda y: _blurred(joint, rows, np.full(len(rows), y))[1])
+        for _ in range(MAX_ROUNDS):
+            masses = np.array([density(y) for y in axis.nodes.tolist()]).T.clip(0) * np.exp(axis.log_weights)
+            better = axis.refined(masses * lifts(masses) ** 0.7, np.full(len(rows), 3), 2)
+            if better is axis and (np.abs(masses.sum(axis=1) - 1) < 1e-8).all():
+                return axis, masses
+            axis = axis.with_edges(axis.edges[:-1] + axis.half) if better is axis else better
+            if len(axis.edges) > MAX_ROUNDS:
+                break
+        raise ConvergenceError("A new study's posterior could not be tabulated to the required accuracy.")
 
     def small_tail(self, rows: Rows, x: Floats, upper: Mask) -> tuple[Floats, Floats]:
         answers = np.empty((2, len(rows)))
@@ -217,6 +247,19 @@ class NewStudy(MeanEffect):
         part = self.evidence.weigh(self.priors.take(rows), lambda *axes: log_ndtr(score(*axes)), cut, whole)
         tail = np.exp(part.log_mass - whole)
         return np.array([tail, tail * part.each(np.arange(len(rows)), hazard)])
+
+
+def _blurred(joint: Joint, rows: Rows, x: Floats) -> Floats:
+    """P(μ + τ·Z > x) and the density."""
+    axis, taus = cast(Axis, joint.means), joint.taus
+    if isinstance(taus, Points):
+        return np.asarray((axis.blurred(x, taus.nodes[taus.own[rows]]) * joint.left[rows].T).sum(axis=1))
+    answers = np.empty((2, len(rows)))
+    for value in np.unique(x):
+        answers[:, x == value] = joint.average(
+            rows[x == value], axis.blurred(np.full(len(taus.nodes), value), taus.nodes)
+        )
+    return answers
 
 
 class Tau(Marginal):

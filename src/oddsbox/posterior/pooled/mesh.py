@@ -9,7 +9,7 @@ import numpy as np
 
 from ...errors import ConvergenceError
 from ...numerics.arrays import Floats, Rows, where_true
-from .axes import PANEL, Axis, Points
+from .axes import PANEL, Axis, Points, lifts
 from .spreads import Fixed, Spreads
 from .surface import Surface
 
@@ -57,6 +57,15 @@ class Joint:
     def along_means(self) -> Floats:
         return self.left * (self.right @ self.kernel.T)
 
+    def lifted(self) -> list["Joint"]:
+        """The same with each axis's tails made heavy, so that a grid that resolves it resolves them."""
+        left = self.left * lifts(self.along_means)
+        lifted = [replace(self, left=left, along_taus=left @ self.kernel * self.right)]
+        if isinstance(self.taus, Axis):
+            lift = lifts(self.along_taus)
+            lifted.append(replace(self, right=self.right * lift, along_taus=self.along_taus * lift))
+        return lifted
+
     def average(self, rows: Rows, values: Floats) -> Floats:
         """The means (…, row) of values (…, mean, tau)."""
         return np.asarray((self.left[rows] @ (self.kernel * values) * self.right[rows]).sum(axis=-1))
@@ -79,7 +88,7 @@ class Mesh:
             means = means.covering(marks[0], marks[-1]).with_edges(means.place(marks))
         return cls(surface, means, Axis(0, least_tau, np.array([0, PANEL]), (0, np.inf)))
 
-    def weigh(self, priors: Priors, least: Floats, weight: Weight | None) -> list[Joint]:
+    def weigh(self, priors: Priors, least: Floats, weight: Weight | None, deep: bool) -> list[Joint]:
         """The posteriors. A log mass below the `least` that matters is not refined."""
         self._cover(priors)
         at_means = None if priors.sd.all() else Points(priors.mean)
@@ -92,19 +101,20 @@ class Mesh:
                 break
             table = self._table(means, taus)
             joints = list((table.times(weight(means, taus)) if weight else table).joints(priors))
+            checked = [each for joint in joints for each in joint.lifted()] if deep else joints
             # The tolerances give way to rounding, and for a mass that is too small to matter.
             slacks = [
                 np.exp(np.fmin(np.fmax(least[joint.rows] - joint.log_mass, 0), 100))
                 + 1e-5 * np.fmin(np.abs(joint.log_mass), 1e100)
                 + 1e-6 * rounding[joint.rows]
-                for joint in joints
+                for joint in checked
             ]
-            shares = sum(table.blame(joint, slack) for joint, slack in zip(joints, slacks, strict=True))
+            shares = sum(table.blame(joint, slack) for joint, slack in zip(checked, slacks, strict=True))
             if np.any(shares):
                 self.surface.improve(where_true(shares >= np.minimum(0.3 * TOLERANCE, np.max(shares))))
                 continue
 
-            for joint, slack in zip(joints, slacks, strict=True):
+            for joint, slack in zip(checked, slacks, strict=True):
                 if joint.means is self.means:
                     self.means = self.means.refined(joint.along_means, slack, stride)
                 if joint.taus is self.taus:
