@@ -47,8 +47,8 @@ class Masses(NamedTuple):
     shape_error: Floats
 
 
-# From the panels' rows, nodes and half widths, and whether a small mass must keep its digits.
-Weigh = Callable[[Rows, Floats, Floats, Mask], Masses]
+# From the panels' rows and nodes, whether a small mass must keep its digits, and whether its shape is wanted.
+Weigh = Callable[[Rows, Floats, Mask, Mask], Masses]
 
 
 def misfit(values: Floats) -> Floats:
@@ -57,7 +57,9 @@ def misfit(values: Floats) -> Floats:
 
 
 def nodes_of(left: Floats, right: Floats) -> Floats:
-    return np.asarray((left + right) / 2 + NODES[:, None] * ((right - left) / 2))
+    nodes = (left + right) / 2 + NODES[:, None] * ((right - left) / 2)
+    nodes[0], nodes[-1] = left, right
+    return np.asarray(nodes)
 
 
 def inner_nodes(left: Floats, right: Floats) -> Floats:
@@ -74,7 +76,8 @@ class Pieces:
 
     Errors are relative to `scales`: the integral of each function's size, plus a `floor_share` of its
     greatest size or of 1, whichever is less. A row's `gain` is the most by which its tails will be
-    weighted up afterwards. A function that is NaN somewhere raises `Undefined`.
+    weighted up afterwards. The steps of a function that `is_cheap` are found by bisection.
+    A function that is NaN somewhere raises `Undefined`.
     """
 
     def __init__(
@@ -84,6 +87,7 @@ class Pieces:
         function: Function,
         gain: Floats | float = 1.0,
         floor_share: float = 0.0,
+        is_cheap: bool = False,
     ) -> None:
         self.count, filled = len(edges), edges[:, 1:] > edges[:, :-1]
         owner, left, right = filled.nonzero()[0], edges[:, :-1][filled], edges[:, 1:][filled]
@@ -96,14 +100,16 @@ class Pieces:
                 if np.isnan(values).any():
                     raise Undefined(points[np.isnan(values).any(axis=0)])
                 break
-            masses = weigh(owner, nodes_of(left, right), (right - left) / 2, precise)
+            low, high, misfits = values.min(axis=1), values.max(axis=1), misfit(values)
+            # Where a function is flat, or far from resolved, only a panel's whole mass matters.
+            shaped = ((high > low) & (misfits < 1e-2 * (high - low))).any(axis=0)
+            masses = weigh(owner, nodes_of(left, right), precise, shaped)
             mass = WEIGHTS @ np.abs(masses.density)
-            low, high = values.min(axis=1), values.max(axis=1)
             if weight is None:
                 weight = np.clip(1 / mass, 1, np.broadcast_to(gain, self.count)[owner])
                 floor = 1e-280 + floor_share * np.minimum(np.maximum(-low, high).max(axis=1), 1)[:, None]
             blur = weight * masses.total_error * np.maximum(-low, high)
-            error = blur + weight * (misfit(values) * mass + masses.shape_error * (high - low))
+            error = blur + weight * (misfits * mass + masses.shape_error * (high - low))
             fresh = np.array([WEIGHTS @ np.abs(values * masses.density), error, blur])
             serial = sum(each[1].shape[1] for each in made) + np.arange(len(owner))
             made.append((values, masses.density))
@@ -122,7 +128,11 @@ class Pieces:
                 return
             if (bad & cramped).any() or np.bincount(self.owner).max() > MAX_PANELS:
                 break
-            parent, left, right = _split(start, end, bad * (2 + 2 * (excess > 1e3)))
+            cuts = np.full(len(start), np.nan)
+            if is_cheap:
+                new = where_true(bad[-len(owner) :])
+                cuts[new - len(owner)] = _steps(function, owner[new], points[:, new], values[-1][:, new])
+            parent, left, right = _split(start, end, bad * (2 + 2 * (np.isnan(cuts) & (excess > 1e3))), cuts)
             owner, weight = self.owner[parent], weight[parent]
             precise = ((blurred > 0.3) | (ledger[2] == 0).all(axis=0))[parent]
             places, ledger = places[~bad], ledger[:, :, ~bad]
@@ -130,8 +140,10 @@ class Pieces:
 
     @cached_property
     def totals(self) -> Floats:
-        """The integrals (function, row)."""
-        return self._by_row(WEIGHTS @ (self.values * self.density))
+        """The integrals (function, row), over the mass on the panels, so that a constant is exact."""
+        return self._by_row(WEIGHTS @ (self.values * self.density)) / self._by_row(
+            WEIGHTS @ self.density[None]
+        )
 
     @cached_property
     def ends(self) -> Rows:
@@ -182,13 +194,46 @@ class Pieces:
         )
 
 
-def _split(start: Floats, end: Floats, pieces: Rows) -> tuple[Rows, Floats, Floats]:
-    """Each new panel's parent and ends."""
+def _split(start: Floats, end: Floats, pieces: Rows, cuts: Floats) -> tuple[Rows, Floats, Floats]:
+    """Each new panel's parent and ends: equal pieces, or two that meet at a cut that is not NaN."""
     parent = np.repeat(np.arange(len(start)), pieces)
-    place, pieces = np.arange(len(parent)) - np.searchsorted(parent, parent), pieces[parent]
-    start, end = start[parent], end[parent]
-    right = start + (end - start) * ((place + 1) / pieces)
-    return parent, start + (end - start) * (place / pieces), np.where(place + 1 == pieces, end, right)
+    place = np.arange(len(parent)) - np.searchsorted(parent, parent)
+    left = start[parent] + (end - start)[parent] * (place / pieces[parent])
+    left = np.where((place > 0) & ~np.isnan(cuts[parent]), cuts[parent], left)
+    return parent, left, np.where(place + 1 == pieces[parent], end[parent], np.roll(left, -1))
+
+
+def _steps(function: Function, rows: Rows, x: Floats, values: Floats) -> Floats:
+    """Where the last function steps, on panels in which one jump is most of its change; elsewhere NaN."""
+    cuts, at = np.full(len(rows), np.nan), np.arange(len(rows))
+    for is_closer in (False, True):  # a kink near an edge looks like a step from afar
+        if is_closer:
+            values = function(rows[at], x := nodes_of(*x))[-1]
+        jumps = np.abs(np.diff(values, axis=0))
+        own = where_true(jumps.max(axis=0, initial=0) > 0.6 * jumps.sum(axis=0))
+        if not len(at := at[own]):
+            return cuts
+        node = jumps[:, own].argmax(axis=0) + np.array([[0], [1]])
+        x, values = x[node, own], values[node, own]
+    cuts[at] = crossing(function, rows[at], x[0], x[1], values.mean(axis=0), values[0] > values[1], 38)
+    return cuts
+
+
+def crossing(
+    function: Function,
+    rows: Rows,
+    low: Floats,
+    high: Floats,
+    level: Floats,
+    starts_above: Mask,
+    halvings: int,
+) -> Floats:
+    """Where the last function passes a level between two points, by bisection."""
+    for _ in range(halvings):
+        middle = (low + high) / 2
+        same = (function(rows, middle[None])[-1, 0] > level) == starts_above
+        low, high = np.where(same, middle, low), np.where(same, high, middle)
+    return (low + high) / 2
 
 
 def rough_points(function: Callable[[Floats], Floats], edges: Floats, most: int = 128) -> Floats:

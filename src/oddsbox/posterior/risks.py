@@ -8,7 +8,7 @@ from scipy.special import expit, log_expit, logit
 from ..numerics.arrays import Floats, Mask, Rows, where_true
 from ..numerics.batching import slices
 from ..numerics.density import Density
-from ..numerics.pieces import TOLERANCE, Divergence, Masses, Pieces, misfit
+from ..numerics.pieces import TOLERANCE, Divergence, Masses, Pieces
 from ..numerics.quadrature import WEIGHTS, between, panel_error
 from ..numerics.roots import Function
 from .groups import Groups
@@ -27,7 +27,7 @@ Mean = Callable[[Rows, Function, Floats], Floats]
 
 def expect_independent(groups: tuple[Shapes, Shapes], ends: Floats, integrand: OfRisks) -> Floats:
     """Under each pair of kernels. `ends` (group, row) is −1 or 1 where a risk is pinned at 0 or 1, else 0."""
-    inner, outer = map(_of_group, groups, ends)
+    inner, outer = map(_of_group, groups, ends, (True, False))
 
     def given_second(at: Rows, second: Floats) -> Floats:
         def values(line: Rows, first: Floats) -> Floats:
@@ -48,16 +48,10 @@ def expect_joint(joint: Joint, rows: Rows, integrand: OfRisks) -> Floats:
         def values(line: Rows, t: Floats) -> Floats:
             return integrand.values(at[line], *slices.logits(cases[line], delta[line], t))
 
-        return _mean(slices.section(cases, delta), np.arange(len(at)), values, np.empty((len(at), 0)))
+        return _mean(slices.section(cases, delta), np.arange(len(at)), values, np.empty((len(at), 0)), True)
 
     marks = [np.zeros(len(rows)), *(x for link, x in integrand.levels if link is joint.slices.link)]
-    return _mean(joint.marginal, rows, _by_line(given_effect), np.array(marks).T)
-
-
-def masses_of(density: Density, rows: Rows, nodes: Floats, half: Floats, in_parts: bool) -> Masses:
-    """A density on panels. Its shape within them matters only if it will be integrated `in_parts`."""
-    values = np.exp(density.log_pdf(rows, nodes)) * half
-    return Masses(values, panel_error(values, WEIGHTS @ values), misfit(values) * in_parts)
+    return _mean(joint.marginal, rows, _by_line(given_effect), np.array(marks).T, False)
 
 
 def _by_line(mean: Function) -> Function:
@@ -81,7 +75,7 @@ def _first_at(link: Link, effect: Floats, second: Floats) -> Floats:
     return np.where(effect == 0, second, logit(expit(second) + effect))
 
 
-def _of_group(shapes: Shapes, end: Floats) -> Mean:
+def _of_group(shapes: Shapes, end: Floats, is_inner: bool) -> Mean:
     free, place = Groups(shapes.take(end == 0), LOGIT), np.cumsum(end == 0) - 1
 
     def mean(rows: Rows, function: Function, marks: Floats) -> Floats:
@@ -90,22 +84,31 @@ def _of_group(shapes: Shapes, end: Floats) -> Mean:
             found.append(function(pinned, FARTHEST * end[None, rows[pinned]])[:, 0])
         if len(spread):
             found.append(
-                _mean(free.logit, place[rows[spread]], lambda at, z: function(spread[at], z), marks[spread])
+                _mean(
+                    free.logit,
+                    place[rows[spread]],
+                    lambda at, z: function(spread[at], z),
+                    marks[spread],
+                    is_inner,
+                )
             )
         return np.asarray(np.hstack(found)[:, np.argsort(np.append(pinned, spread))])
 
     return mean
 
 
-def _mean(density: Density, rows: Rows, function: Function, marks: Floats, deep: bool = False) -> Floats:
+def _mean(
+    density: Density, rows: Rows, function: Function, marks: Floats, is_inner: bool, deep: bool = False
+) -> Floats:
     """Over the bulk of each density, and over all of it where the function is large in a tail."""
     edges = density.edges(rows, deep)
     edges = between(np.hstack([edges, marks]), edges[:, 0], edges[:, -1])
 
-    def weigh(at: Rows, nodes: Floats, half: Floats, precise: Mask) -> Masses:
-        return masses_of(density, rows[at], nodes, half, in_parts=False)
+    def weigh(at: Rows, nodes: Floats, precise: Mask, shaped: Mask) -> Masses:
+        values = np.exp(density.log_pdf(rows[at], nodes)) * ((nodes[-1] - nodes[0]) / 2)
+        return Masses(values, panel_error(values, WEIGHTS @ values), np.zeros(len(at)))
 
-    pieces = Pieces(edges, weigh, function, floor_share=1e-2)
+    pieces = Pieces(edges, weigh, function, floor_share=1e-2, is_cheap=is_inner)
     first, last = pieces.ends
     ends = np.maximum(
         *(np.abs(pieces.values[:, k, at] * pieces.density[k, at]) for k, at in ((0, first), (-1, last)))
@@ -115,6 +118,11 @@ def _mean(density: Density, rows: Rows, function: Function, marks: Floats, deep:
         if deep:
             raise Divergence("An integral did not converge in a tail.")
         means[:, cut_short] = _mean(
-            density, rows[cut_short], lambda at, z: function(cut_short[at], z), marks[cut_short], True
+            density,
+            rows[cut_short],
+            lambda at, z: function(cut_short[at], z),
+            marks[cut_short],
+            is_inner,
+            True,
         )
     return means

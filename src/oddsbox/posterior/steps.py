@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..numerics.arrays import Floats, Mask, Rows, where_true
-from ..numerics.pieces import Pieces, inner_nodes
+from ..numerics.pieces import Pieces, crossing, inner_nodes
 from .base import Posterior
 from .integrands import OfEffect
 from .scales import Scale
@@ -66,11 +66,8 @@ def crossings(pieces: Pieces, integrand: OfEffect, level: Floats) -> tuple[Float
     )
     above = pieces.values[-1].T.ravel() > level[owner]
     node = where_true((above[1:] != above[:-1]) & (owner[1:] == owner[:-1]))
-    low, high, row = x[node], x[node + 1], owner[node]
-    for _ in range(24):
-        middle = (low + high) / 2
-        same = (integrand.values(row, middle[None])[-1, 0] > level[row]) == above[node]
-        low, high = np.where(same, middle, low), np.where(same, high, middle)
+    row = owner[node]
+    low = crossing(integrand.values, row, x[node], x[node + 1], level[row], above[node], 24)
     slot = np.arange(len(row)) - np.searchsorted(row, row)
     cuts = np.full((slot.max(initial=0) + 1, pieces.count), np.inf)
     cuts[slot, row] = np.where(node % size == size - 1, pieces.right[node // size], low)

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..numerics.arrays import Floats, Mask, Rows, where_true
 from ..numerics.pieces import TO_SLOPES, TOLERANCE, Divergence, Masses, Pieces, misfit
-from ..numerics.quadrature import NEGLIGIBLE, between
+from ..numerics.quadrature import NEGLIGIBLE, NODES, between
 from .integrands import OfEffect
 
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ _RUNGS = np.concatenate([[2, 4, 5.6, 8], 12 * 2.0 ** np.arange(12), 12 * 2.0**11
 _AT_A_TIME = 4
 # A tail probability's absolute error, or its relative error where it was asked for precisely.
 _ABSOLUTE, _RELATIVE = 2e-12, 2e-10
-_LARGEST, _TINY = np.finfo(float).max, 1e-290
+_LARGEST, _LOG_LEAST = np.finfo(float).max, np.log(NEGLIGIBLE)
 
 
 def expect(posterior: "Posterior", rows: Rows, integrand: OfEffect) -> Floats:
@@ -42,13 +42,19 @@ def is_point(posterior: "Posterior", rows: Rows) -> Mask:
 
 
 def tabulate(posterior: "Posterior", rows: Rows, integrand: OfEffect, gain: Floats | float = 1.0) -> Pieces:
-    def weigh(at: Rows, nodes: Floats, half: Floats, precise: Mask) -> Masses:
-        count = len(nodes)
-        tails = posterior.tails(np.tile(rows[at], count), nodes.ravel(), np.tile(precise, count))
-        below, above = (each.reshape(nodes.shape) for each in tails[:2])
+    def weigh(at: Rows, nodes: Floats, precise: Mask, shaped: Mask) -> Masses:
+        below, above = np.zeros((2, *nodes.shape))
+        node, panel = (shaped | (np.abs(NODES) == 1)[:, None]).nonzero()
+        below[node, panel], above[node, panel], _ = posterior.tails(
+            rows[at[panel]], nodes[node, panel], precise[panel]
+        )
         cdf = np.where(below[-1] < above[0], below, -above)
         noise = np.where(precise, np.minimum(_RELATIVE * np.abs(cdf).max(axis=0), _ABSOLUTE), _ABSOLUTE)
-        return Masses(TO_SLOPES @ (cdf - cdf[0]), _ABSOLUTE * ~precise, np.maximum(misfit(cdf) - noise, 0))
+        mass = cdf[-1] - cdf[0]
+        shape_error = np.where(shaped, np.maximum(misfit(cdf) - noise, 0), np.abs(mass))
+        return Masses(
+            np.where(shaped, TO_SLOPES @ (cdf - cdf[0]), mass / 2), _ABSOLUTE * ~precise, shape_error
+        )
 
     edges = _edges(posterior, rows, integrand, np.broadcast_to(gain, len(rows)))
     pieces = Pieces(edges, weigh, integrand.values, gain)
@@ -68,43 +74,33 @@ def _edges(posterior: "Posterior", rows: Rows, integrand: OfEffect, gain: Floats
     count, span = len(rows), posterior.link.span
     centre, spread = posterior.guess(rows, np.zeros(count))
     centre, side, at = np.clip(centre, -span, span), np.repeat([-1, 1], count), np.tile(np.arange(count), 2)
-    x = np.clip(
-        centre[at] + side * np.maximum(spread, 1e-13 * np.abs(centre))[at] * _RUNGS[:, None], -span, span
-    )
+    spread, log_share = np.maximum(spread, 1e-13 * np.abs(centre)), -np.log(1e13 * gain)[at]
+    x = np.clip(centre[at] + side * spread[at] * _RUNGS[:, None], -span, span)
     # What a function does far out, where it may overflow, counts only if the posterior gets there.
-    values = integrand.values(at, np.nextafter(x, 0))
-    log_values = np.log(np.nan_to_num(np.abs(values), posinf=_LARGEST))
+    log_values = np.log(np.nan_to_num(np.abs(integrand.values(at, np.nextafter(x, 0))), posinf=_LARGEST))
     log_tails, last, going = np.full(x.shape, -np.inf), np.empty(2 * count, np.intp), np.arange(2 * count)
     for stop in range(_AT_A_TIME, len(_RUNGS) + 1, _AT_A_TIME):
-        new, points = slice(stop - _AT_A_TIME, stop), x[stop - _AT_A_TIME : stop, going]
-        # The first rungs are read only roughly, unless they are the last.
-        precise = np.repeat(np.arange(new.start, stop) > 2, len(going))
-        tails = posterior.tails(np.tile(rows[at[going]], _AT_A_TIME), points.ravel(), precise)
-        tail = np.where(side[going] > 0, *(tails[k].reshape(points.shape) for k in (1, 0)))
-        floor = np.where(precise, NEGLIGIBLE, _ABSOLUTE).reshape(points.shape)
-        log_tails[new, going] = np.where(np.abs(points) < span, np.log(np.maximum(tail, floor)), -np.inf)
+        points = x[stop - _AT_A_TIME : stop, going]
+        precise = np.repeat(np.arange(stop - _AT_A_TIME, stop) > 2, len(going))
+        below, above, _ = posterior.tails(np.tile(rows[at[going]], _AT_A_TIME), points.ravel(), precise)
+        tail = np.maximum(np.where(np.tile(side[going] > 0, _AT_A_TIME), above, below), _ABSOLUTE * ~precise)
+        log_tails[stop - _AT_A_TIME : stop, going] = np.log(tail).reshape(points.shape)
+        seen = np.fmax(log_values + log_tails, _LOG_LEAST + 60).max(axis=1).reshape(-1, 2, count).max(axis=1)
 
         # Past the last rung, a log-concave tail lies below its last chord.
-        slope = np.minimum(
-            (log_tails[stop - 1, going] - log_tails[stop - 2, going]) / np.abs(points[-1] - points[-2]), 0
-        )
-        onward = log_tails[stop - 1, going] + slope * np.abs(x[stop:, going] - points[-1])
-        log_tail = np.vstack(
-            [log_tails[:stop, going], np.where(np.abs(x[stop:, going]) < span, onward, -np.inf)]
-        )
-        shares = np.nan_to_num(log_values[:, :, going] + log_tail, nan=-np.inf)
-        seen = np.where(log_tails > np.log(NEGLIGIBLE), log_values + log_tails, -np.inf).max(axis=1)
-        scale = np.maximum(seen.reshape(len(seen), 2, count).max(axis=1), np.log(_TINY) + 30) - np.log(
-            1e13 * gain
-        )
-        matters = (shares > scale[:, None, at[going]]).any(axis=0) | (
-            log_tail > -np.log(1e13 * gain[at[going]])
-        )
-        first_quiet = np.where(matters, np.arange(1, len(_RUNGS) + 1)[:, None], 0).max(axis=0)
-        last[going], unsettled = first_quiet, first_quiet >= stop
-        if (unsettled & (tail[-1] <= NEGLIGIBLE)).any():
+        log_tail, (before, here) = log_tails[:, going], log_tails[stop - 2 : stop, going]
+        slope = np.minimum((here - before) / np.abs(points[-1] - points[-2]), 0)
+        log_tail[stop:] = np.fmax(here + slope * np.abs(x[stop:, going] - points[-1]), -np.inf)
+        # The first tail that underflows may yet matter, if the function is huge there.
+        lost = np.isinf(log_tail[:stop])
+        log_tail[:stop][lost & (lost.cumsum(axis=0) == 1)] = _LOG_LEAST
+        log_tail[np.abs(x[:, going]) >= span] = -np.inf
+        weighty = (log_values[:, :, going] - seen[:, None, at[going]]).max(axis=0).clip(min=0)
+        matters = weighty + log_tail > log_share[going]
+        last[going] = np.where(matters, np.arange(1, len(_RUNGS) + 1)[:, None], 0).max(axis=0)
+        if (matters[:stop] & lost).any():
             break
-        if not len(going := going[unsettled]):
+        if not len(going := going[last[going] >= stop]):
             low, high = x[last, np.arange(2 * count)].reshape(2, count)
             marks = np.append(integrand.marks, [] if np.isinf(posterior.link.ends).all() else [0])
             rungs = x[: last.max() + 1].reshape(-1, count).T

@@ -35,6 +35,12 @@ class Expectation(Question):
 
     def score(self, posterior: Posterior, rows: Rows, arguments: Floats) -> Floats:
         try:
+            if self._is_cramped and (posterior.expect(rows, OfRisks(self._blur)) > 1e-9).any():
+                raise ConvergenceError(
+                    "The expectation of f is out of reach: some prior in the set leaves the risks so near "
+                    "0 or 1 that floating point cannot tell them apart, and f changes there. Write f as a "
+                    "function of the effect, or give each cell more prior weight."
+                )
             mean = posterior.expect(rows, self.integrand)[0]
         except Undefined as error:
             if self.of_risks:
@@ -59,6 +65,22 @@ class Expectation(Question):
         sizes = np.geomspace(1e-12, min(self.measure.link.span, _REACH), 1500)
         marks = rough_points(self._of_effect, np.concatenate([-sizes[::-1], sizes]))
         return OfEffect(lambda at, x: self._of_effect(x)[None], marks, reach)
+
+    @cached_property
+    def _is_cramped(self) -> bool:
+        """Whether f of the risks is still changing where they round to 0 or 1."""
+        z = np.array([-800.0, -2, 0, 2, 40])
+        return self.of_risks and bool((self._blur(z.astype(np.intp), z[:, None], z) > 1e-10).any())
+
+    def _blur(self, at: Rows, first: Floats, second: Floats) -> Floats:
+        """How much f moves, for its size, when a logit beyond floating point is brought within it."""
+        one, two = (
+            np.where((np.abs(z) < FAR) & ((z < -690) | (z > 36)), np.clip(z, -600, 33), z)
+            for z in (first, second)
+        )
+        own, *moved = (of_logits(self.function, *z) for z in ((first, second), (one, second), (first, two)))
+        size = np.fmax(np.abs(of_logits(self.function, np.array([-1.0, 1]), np.array([1.0, -1]))).max(), 1)
+        return np.asarray(np.nan_to_num(np.abs(moved - own).max(axis=0, keepdims=True) / size, posinf=1e300))
 
     def _of_effect(self, x: Floats) -> Floats:
         near = np.clip(x, -FAR, FAR)
@@ -98,9 +120,14 @@ def _called(function: Callable[..., Any], *points: Floats) -> Floats:
             f"f must take {takes} and work on each element, as np.where, np.maximum and np.exp do; a "
             f'function of the two risks needs of="risks". It raised: {error}'
         ) from error
-    if given.dtype.kind not in "biuf" or given.shape not in ((), (size,)) or (given.shape == () and size > 1):
+    if (
+        given.shape == () and size > 1 and given.dtype.kind in "biuf"
+    ):  # a constant, and not a sum or a maximum
+        ends = (_called(function, *(each.ravel()[[end]] for each in points))[0] for end in (0, size // 2, -1))
+        given = np.full(size, given) if all(each == given for each in ends) else given
+    if given.dtype.kind not in "biuf" or given.size != size:
         raise TypeError(
-            f"f must return one real number for each of the {size} values that it is given; got an array of "
-            f"{given.dtype} with the shape {given.shape}. For a constant c, write c + 0 * x."
+            f"f must return one real number for each value that it is given; for {size} it returned an array "
+            f"of {given.dtype} with the shape {given.shape}."
         )
     return given.astype(float).reshape(shape)
