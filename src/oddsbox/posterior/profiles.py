@@ -187,8 +187,8 @@ class RiskProfile(Profile):
         at_low, at_high = falling(every, low)[0], falling(every, high)[0]
         v, inside = np.where(at_low >= 0, low, high), where_true((at_low < 0) & (at_high > 0))
         v[(at_low == 0) & (at_high == 0)] = 0  # with no data every point is as likely
-        bracket = low[inside], high[inside]
+        bracket = float(low.min(initial=0)), 100.0
         start = self.logits[ahead[inside] * 1, cases[inside]]
-        v[inside] = solve(lambda at, x: falling(inside[at], x), start, np.ones(len(inside)), bracket, 1e-11)  # type: ignore[arg-type]
+        v[inside] = solve(lambda at, x: falling(inside[at], x), start, np.ones(len(inside)), bracket, 1e-11)
         lead, _, follow, _ = trace(curve, every, v)
         return np.where(ahead, lead, follow), np.where(ahead, follow, lead)

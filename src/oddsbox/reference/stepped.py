@@ -16,6 +16,8 @@ from .spiked import Atom, WithAtoms
 
 _MAX_HALVINGS = 60
 
+Piece = tuple[Real, Real, Function]
+
 
 def reweighted(base: Distribution, cuts: Sequence[float], weights: Sequence[float]) -> Distribution:
     with base._working():
@@ -113,16 +115,16 @@ class _Table:
 
     def integral(self, factor: Function, end: Real) -> Real:
         """That of factor·CDF up to `end`."""
-        total = mp.zero
-        for panel in self._below(end):
+        total, degree = mp.zero, 2 * degree_for(self._places)
+        for low, high, cdf in self._below(end):
             # A factor may be an exponential, which needs short pieces of a wide panel.
-            high = min(panel.high, end)
-            edges = sorted({panel.low, high, *(max(high - 4 * 2**k, panel.low) for k in range(6))})
-            product, degree = partial(_product, factor, panel), 2 * degree_for(self._places)
-            total += mp.fsum(Panel(product, *ends, degree).integral for ends in pairwise(edges))
+            edges = sorted({low, high := min(high, end), *(max(high - 4 * 2**k, low) for k in range(6))})
+            total += mp.fsum(
+                Panel(partial(_product, factor, cdf), *ends, degree).integral for ends in pairwise(edges)
+            )
         return total
 
-    def _below(self, end: Real) -> Iterator[Panel]:
+    def _below(self, end: Real) -> Iterator[Piece]:
         (centre, scale), reach = self._base._location(), self._base._reach
         for side in (1, -1):
             for step in count():
@@ -132,15 +134,24 @@ class _Table:
                 ):
                     break
                 low, high = sorted((near, min(max(far, -reach), reach)))
-                for ends in pairwise(
-                    [low, *[mp.zero] * (low < 0 < high and self._base._link != "logit"), high]
-                ):
-                    yield from (panel for panel in self._panels(*ends) if panel.low < end)
+                null = [mp.zero] * (low < 0 < high and self._base._link != "logit")
+                for ends in pairwise([low, *null, high]):
+                    yield from (piece for piece in self._panels(*ends) if piece[0] < end)
 
-    def _fit(self, low: Real, high: Real, depth: int = 0) -> list[Panel]:
-        panel = Panel(self.at, low, high, degree_for(self._places))
-        if panel.misfit <= tolerance(self._places) * 2**depth:  # its share of an integral is that much less
-            return [panel]
+    def _fit(self, low: Real, high: Real, depth: int = 0) -> list[Piece]:
+        """From the density, which costs far less, except against a point where that may be infinite."""
+        allowed, degree = tolerance(self._places) * 2**depth, degree_for(self._places)
+        ends = [
+            end for end in (low, high) if self._base._link != "logit" and abs(end) in (0, self._base._reach)
+        ]
+        if any(end or self._base._density(end) == mp.inf for end in ends):
+            if (panel := Panel(self.at, low, high, degree)).misfit <= allowed:
+                return [(low, high, panel)]
+        elif (
+            panel := Panel(self._base._density, low, high, degree)
+        ).misfit * panel.width <= degree * allowed:
+            start = self.at(high) - panel.integral
+            return [(low, high, lambda y: start + panel.integral_to(y))]
         if depth > _MAX_HALVINGS:
             raise ConvergenceError("the reference route could not tabulate a CDF")
         return self._fit(low, (low + high) / 2, depth + 1) + self._fit((low + high) / 2, high, depth + 1)
