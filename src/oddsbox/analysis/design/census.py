@@ -6,7 +6,7 @@ from ...numerics.batching import slices
 from .judge import Judge
 from .outcomes import Runs, Window
 
-MAX_TABLES, MAX_COSTLY_TABLES = 100_000, 4_000
+MAX_BLOCKS = 100
 
 
 class Census:
@@ -14,7 +14,7 @@ class Census:
 
     def __init__(self, judge: Judge) -> None:
         self.judge = judge
-        self.limit = MAX_COSTLY_TABLES if judge.is_costly else MAX_TABLES
+        self.limit = MAX_BLOCKS * judge.tables_a_block
         self._known: dict[tuple[int, int], int] = {}
 
     def refuse_beyond_limit(self, tables: int) -> None:

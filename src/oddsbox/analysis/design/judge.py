@@ -2,9 +2,11 @@
 
 import numpy as np
 
+from ...bounds.grids import grids_for
 from ...errors import ConvergenceError
 from ...numerics.arrays import Floats, Rows
 from ...posterior.links import IDENTITY, LOG, LOGIT
+from ...posterior.questions import Tail
 from ...priors.base import PriorSet
 from ..blocks import Progress, bound_tables
 from ..criterion import Criterion
@@ -24,13 +26,14 @@ class Judge:
         self.priors, self.criterion, self.sizes, self.observed = priors, criterion, sizes, observed
         self.progress = progress or (lambda done, total: None)
         self.families = list(priors.families().values())
-        self.is_costly = any(family.is_costly for family in self.families)
-        self.tables_a_block = 256 if self.is_costly else 4096
         # A set that refuses even an ordinary table cannot answer for this measure at all.
         for reason in self._refusals(np.ones((1, 4))).values():
             raise ValueError(reason)
         # At the null, all measures ask the same question.
         measure = criterion.measure
+        link = Tail(measure).link(np.array([criterion.threshold]))
+        batches = sum(grids_for(each, link, True).size / each.batch_size for each in self.families)
+        self.tables_a_block = max(128, int(4 / batches))  # about a second's work
         links = (LOGIT, LOG, IDENTITY) if criterion.threshold == measure.null else (measure.link,)
         self.rises_with_events = all(any(map(each.rises_with_events, links)) for each in self.families)
         self.rises_at_fixed_total = all(any(map(each.rises_at_fixed_total, links)) for each in self.families)

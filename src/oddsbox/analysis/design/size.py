@@ -93,7 +93,7 @@ class SizeSearch:
                 "the risks that you hope for or, for non-inferiority, a margin as the threshold."
             )
         self.claim, self.judge = claim, Judge(priors, criterion, (1, 1))
-        self.largest = MAX_COSTLY_SIZE if self.judge.is_costly else MAX_SIZE
+        self.largest = MAX_COSTLY_SIZE if any(each.is_costly for each in self.judge.families) else MAX_SIZE
         self.limit = int(self.largest / max(self.allocation, 1))
         self.tail = 1e-3 * min(self.power, 1 - self.power)
         self.trial = cache(self._trial)
