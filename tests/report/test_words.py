@@ -74,3 +74,8 @@ def test_a_base_is_not_described_as_if_it_were_the_set():
     priors = {"a": base, "b": ob.Contaminated(base, 0.1), "c": ob.DensityRatio(base, 2)}
     lines = methods.described(priors)
     assert list(lines.values()) == [each.describe() for each in priors.values()]
+
+
+def test_one_prior_over_completions_is_reported_as_ranges():
+    data = ob.Incomplete(ob.Table(27, 268, 52, 255), missing=(3, 5))
+    assert "least and greatest value" in ob.analyze(data, ob.Beta(1, 1)).document().methods()[0]

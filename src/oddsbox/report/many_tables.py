@@ -132,7 +132,8 @@ class BatchDocument(Document):
             question, given = QUANTITIES[name].ask(self.criterion)
             words, problems = QUANTITIES[name].words, Problems.of(question, 1, given)
             if not envelope.needs_search(problems):
-                yield methods.Ground(words, "theorem", envelope.theorems(problems), under=under)
+                standing = "single" if self.priors.is_single else "theorem"
+                yield methods.Ground(words, standing, envelope.theorems(problems), under=under)
             elif name == "p_greater" and envelope.can_prove(problems):
                 yield methods.Ground(words, "bracketed", _TO_THE_VERDICT, under=under)
             else:
@@ -143,8 +144,8 @@ class BatchDocument(Document):
         *others, tail = (each.standing for each in self.grounds())
         if tail == "searched":
             return "The bounds and verdicts were searched, not proved."
-        if set(others) == {tail} == {"theorem"}:
-            return "" if self.priors.is_single else "Every bound and verdict is proved by theorem."
+        if set(others) == {tail}:
+            return "" if tail == "single" else "Every bound and verdict is proved by theorem."
         return "Every verdict is proved. The medians and intervals were searched, not proved."
 
     def methods(self) -> list[str]:

@@ -59,7 +59,8 @@ def paragraph(
 ) -> str:
     """`design` says what was compared, and how the data were modelled. A lone set's name is ""."""
     parts, level, large = opened(priors), percent(criteria[0].level), criteria[0].ends[1]
-    is_single = len(parts) == 1 and all(each.is_single for each in parts.values())
+    # One prior still gives ranges where something else is free, such as the missing outcomes.
+    is_single = len(parts) == 1 and all(each.standing == "single" for each in grounds)
     reporting = [f"Estimates are posterior medians, with equal-tailed {level} credible intervals."]
     if not is_single:
         reporting += [
