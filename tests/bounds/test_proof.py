@@ -96,6 +96,14 @@ def test_a_quantile_that_every_prior_shares_is_proved():
     assert 0 < stats.norm(0, 5).cdf(median.outer[1]) - 0.5 < 1e-6
 
 
+@pytest.mark.parametrize("measure", ["or", "rr"])
+def test_an_interval_is_proved_where_neither_group_had_an_event(measure):
+    bounds = ob.analyze(ob.Table(0, 12, 0, 15), ob.Dirichlet(2), measure).probability(0.8, 1.25)
+    even = np.diff([chance_below([0.95, 12, 1.05, 15], end, measure) for end in (0.8, 1.25)])[0]
+    assert bounds.standing == "proved"
+    assert even < bounds.upper < even + 0.002
+
+
 def test_what_is_out_of_reach_has_no_outer_bound():
     result = ob.analyze(ob.Table(5, 4, 3, 6), ob.Kumaraswamy((0.5, 2), 2))
     for bounds in result.probability(1, 2), result.variance():

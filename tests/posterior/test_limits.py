@@ -89,3 +89,12 @@ def test_no_pattern_of_empty_cells_gives_nan(priors, measure):
     assert rows["problem"].isna().all()
     assert not np.isnan(rows.filter(regex="_(lower|upper)$").to_numpy()).any()
     assert (rows["interval_lower"] <= rows["median_lower"]).all()
+
+
+@pytest.mark.parametrize("measure", ["or", "rr", "rd"])
+def test_a_vanishing_shape_gives_a_tail_in_proportion_to_it(measure):
+    def chance(shape):
+        priors = ob.Arms(ob.Beta(1, 1), ob.Beta.from_mean(shape, 1))
+        return ob.analyze(ob.Table(23, 3, 0, 2), priors, measure).cdf(0.001).upper
+
+    assert chance(1e-45) / 1e-45 == pytest.approx(chance(1e-9) / 1e-9, rel=1e-6)

@@ -103,24 +103,35 @@ class Ceilings:
     def masses_above(self, problem: Rows, corners: Floats, weights: Floats) -> Floats:
         """Values at the corners whose interpolation lies above an event's probability in the whole cell."""
         corners = self.pushed(problem, corners)
-        gaps, _ = self._gaps(problem, corners, weights)
-        return np.exp(np.maximum(self._log_mass(self.gains(problem, corners)), UNDERFLOW) + gaps)
+        gains, (gaps, secants) = self.gains(problem, corners), self._gaps(problem, corners, weights)
+        masses = np.exp(self._log_above(gains, gaps))
+        if (at := (gains.min(axis=1) > 2 * LIKELY) & (gaps.max(axis=1) < 1)).any():
+            rests = self._log_rests_below(problem[at], secants[at], gaps[at])
+            least = rests.min(axis=1, keepdims=True)  # an exponential lies above its tangent there
+            masses[at] = np.where(np.isnan(least), 1, 1 - np.exp(least) * (1 + rests - least))
+        return masses
 
     def _convex(
         self, problem: Rows, corners: Floats, gains: Floats, weights: Floats, wanted: Floats
     ) -> Floats:
         gaps, secants = self._gaps(problem, corners, weights)
-        ceiling = self._gain((np.maximum(self._log_mass(gains), UNDERFLOW) + gaps).max(axis=1))
+        ceiling = self._gain(self._log_above(gains, gaps).max(axis=1))
         likely = gains.max(axis=1) > LIKELY
         if not self.is_confined:  # there is no rest, and the least of a mean is bounded as a rest would be
             likely = self.problems.sides[problem] < 0
             ceiling[likely] = np.inf
         if (at := likely & ~(ceiling <= wanted) & (gaps.max(axis=1) < -UNDERFLOW)).any():
-            rest = self._log_mass(-self.gains(problem[at], secants[at]))
-            rest[np.abs(rest) > -UNDERFLOW] = np.nan
-            least = (rest[:, :1] + (rest[:, :1] - rest[:, 1:]) / SECANT - gaps[at]).min(axis=1)
+            least = self._log_rests_below(problem[at], secants[at], gaps[at]).min(axis=1)
             ceiling[at] = np.fmin(ceiling[at], -self._gain(least))
         return np.where(np.isnan(ceiling), np.inf, ceiling)
+
+    def _log_above(self, gains: Floats, gaps: Floats) -> Floats:
+        return np.maximum(self._log_mass(gains), UNDERFLOW) + gaps
+
+    def _log_rests_below(self, problem: Rows, secants: Floats, gaps: Floats) -> Floats:
+        rest = self._log_mass(-self.gains(problem, secants))
+        rest[np.abs(rest) > -UNDERFLOW] = np.nan
+        return rest[:, :1] + (rest[:, :1] - rest[:, 1:]) / SECANT - gaps
 
     def _gaps(self, problem: Rows, corners: Floats, weights: Floats) -> tuple[Floats, Floats]:
         """How far Z at each corner is above its secant; and the anchor, followed by the secants' far ends."""
@@ -177,9 +188,14 @@ class IntervalCeilings(Ceilings):
         return ceiling
 
     def by_order(self, problem: Rows, corners: Floats) -> Floats:
-        return self._of_tails(
-            problem, expit(self.tails.by_order(*self._at_both_ends(problem, corners)))[:, None]
+        masses = expit(self.tails.by_order(*self._at_both_ends(problem, corners)))[:, None]
+        # Where both risks tend to one end the tails can be anything, but the density is low everywhere.
+        question, cases, sides, ends = self.problems
+        height = self.model.greatest_density(
+            self.link, cases[problem], corners.min(axis=1), corners.max(axis=1)
         )
+        most = np.fmin(height * np.diff(question.measure.to_link(ends[:, problem]), axis=0)[0], 1)
+        return np.minimum(self._of_tails(problem, masses), np.where(sides[problem] > 0, logit(most), np.inf))
 
     def _at_both_ends(self, problem: Rows, *others: Floats) -> tuple[Any, ...]:
         return np.append(problem, problem + len(self.spent)), *(np.concatenate([each] * 2) for each in others)

@@ -16,7 +16,8 @@ FAR_OFF, MAX_LEAPS = 3.0, 8
 
 
 def to_unit(u: Floats) -> Floats:
-    return np.asarray(np.sin(np.pi / 2 * folded(u)) ** 2)
+    unit = np.sin(np.pi / 2 * folded(u)) ** 2
+    return np.where(unit < 1e-36, 0, unit)  # a share that small is rounding, and no set would take it back
 
 
 @cache

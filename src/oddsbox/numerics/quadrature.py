@@ -16,6 +16,8 @@ from .batching import CACHE_ELEMENTS, slices
 ORDER = 16
 NODES = np.concatenate([[-1.0], np.real(legendre.Legendre.basis(ORDER - 1).deriv().roots()), [1.0]])
 NODES = (NODES - NODES[::-1]) / 2
+# The end nodes must be the edges exactly, even of a panel that is 1e30 wide.
+_FROM_ENDS = np.array([1 - NODES, 1 + NODES]).T / 2
 _TO_SERIES = np.linalg.inv(legendre.legvander(NODES, ORDER - 1))
 WEIGHTS = 2 * _TO_SERIES[0]
 # From the values at the nodes to the integrals from each node to the panel's right end.
@@ -104,9 +106,9 @@ def adapt(
 def _summarise_all(
     summarise: Callable[[Rows, Floats, Floats], Floats], rows: Rows, left: Floats, right: Floats
 ) -> Floats:
-    middle, half = (left + right) / 2, (right - left) / 2
+    ends, half = np.array([left, right]), (right - left) / 2
     parts = slices(max(len(rows), 1), CACHE_ELEMENTS // ORDER)
-    return np.hstack([summarise(rows[p], middle[p] + NODES[:, None] * half[p], half[p]) for p in parts])
+    return np.hstack([summarise(rows[p], _FROM_ENDS @ ends[:, p], half[p]) for p in parts])
 
 
 def integrate(

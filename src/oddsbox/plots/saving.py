@@ -21,6 +21,7 @@ FORMATS: dict[str, dict[str, Any]] = {
 _SETTINGS: dict[Any, Any] = style.PLAIN_TEXT | {
     "svg.hashsalt": "oddsbox",
     "svg.fonttype": "none",
+    "pdf.fonttype": 42,
     "figure.autolayout": False,
     "figure.constrained_layout.use": False,
     "savefig.bbox": "standard",

@@ -145,6 +145,10 @@ class Exponential(Model):
         """Which parameters are so near a limit in these ranges that the order bounds best."""
         return np.zeros(low.shape, dtype=bool)
 
+    def greatest_density(self, link: Link, cases: Rows, low: Floats, high: Floats) -> Floats:
+        """A height that the effect's density cannot pass, for parameters in these ranges."""
+        return np.full(len(cases), np.inf)
+
     def order(self, link: Link) -> Floats | None:
         """For each parameter, 1 if the effect rises with it in stochastic order, −1 if it falls, else 0."""
         return None

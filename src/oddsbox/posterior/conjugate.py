@@ -10,7 +10,7 @@ from .base import Exponential, Parts
 from .groups import Groups
 from .independent import independent
 from .kernels import Binomial, Shapes
-from .links import LOGIT, Link
+from .links import IDENTITY, LOGIT, Link
 
 Kernel = Callable[[Floats, Floats], Shapes]
 
@@ -49,6 +49,14 @@ class ShapesModel(Exponential):
     def is_steep(self, cases: Rows, low: Floats, high: Floats) -> Mask:
         shape = self.counts[cases] + low
         return np.asarray((shape < 1) & (high - low > 8 * shape * shape))
+
+    def greatest_density(self, link: Link, cases: Rows, low: Floats, high: Floats) -> Floats:
+        if self.curved or link is IDENTITY:
+            return super().greatest_density(link, cases, low, high)
+        # A log density whose slope is at most a shape stays below that shape, and so does a sum with it.
+        least, most = self.counts[cases] + low, self.counts[cases] + high
+        heights = most if link is LOGIT else np.where(least[:, 1::2] >= 1, most[:, ::2], np.inf)
+        return np.asarray(heights.min(axis=1))
 
     def order(self, link: Link) -> Floats:
         return np.array([1.0, -1, -1, 1])
