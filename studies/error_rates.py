@@ -13,6 +13,7 @@ DESIGNS = [(10, 10), (20, 20), (30, 30), (50, 50), (100, 100), (10, 100)]
 DRAWN = [(10, 10), (30, 30), (100, 100)]
 DEFAULT, WEAKER, JEFFREYS, FISHER = "Dirichlet, s = 2", "Dirichlet, s = 1", "Jeffreys", "Fisher"
 SETS = {DEFAULT: ob.Dirichlet(2), WEAKER: ob.Dirichlet(1), JEFFREYS: ob.Beta(0.5, 0.5)}
+ALTHAM = ob.Beta.from_mean((0, 1), 1)  # its verdicts are those of Fisher's test
 RISKS = np.arange(1, 100) / 100
 LEVEL, TAIL, CONTROL, TREATED = 0.95, 0.025, 0.2, 0.5
 
@@ -26,12 +27,6 @@ def outcomes(design: tuple[int, int]) -> pd.DataFrame:
 def chances(total: int, risks) -> np.ndarray:
     """The probability (risk, events) of each number of events."""
     return binom.pmf(np.arange(total + 1), total, np.reshape(risks, (-1, 1)))
-
-
-def rate(happens, design: tuple[int, int], risks=RISKS) -> np.ndarray:
-    """The probability (first risk, second risk) of the outcomes for which something happens."""
-    first, second = (chances(total, risks) for total in design)
-    return first @ np.reshape(np.asarray(happens, dtype=float), np.add(design, 1)) @ second.T
 
 
 def coverage(lower, upper, design: tuple[int, int], risks=RISKS) -> np.ndarray:
@@ -49,23 +44,31 @@ def fisher(tables: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     return law.sf(tables.events1 - 1), law.cdf(tables.events1)
 
 
-def characteristics(design: tuple[int, int]) -> dict[str, dict[str, np.ndarray]]:
-    """For each method: type I error by common risk, and power and coverage by both risks."""
-    tables = outcomes(design)
-    results = {name: ob.analyze_many(tables, each, "log_or", LEVEL, n_jobs=1) for name, each in SETS.items()}
-    assert all(each["problem"].isna().all() for each in results.values())
-    calls = {name: [each.verdict == "greater", each.verdict == "less"] for name, each in results.items()}
-    p_values = fisher(tables)
-    calls[FISHER] = [p <= TAIL for p in p_values]
-    altham = ob.analyze_many(tables, ob.Beta.from_mean((0, 1), 1), n_jobs=1)
-    assert np.allclose(1 - altham.p_greater_lower, p_values[0], rtol=0, atol=1e-8)
-    assert (np.array(calls[DEFAULT]) <= np.array(calls[FISHER])).all()
-    found = {
-        name: {"size": rate(greater | less, design).diagonal(), "power": rate(greater, design)}
-        for name, (greater, less) in calls.items()
+def operating(design: tuple[int, int], priors: ob.PriorSet) -> dict[str, np.ndarray]:
+    """Type I error by the common risk, power by the first risk, and each table's verdict."""
+    plan = ob.design(*design, priors, level=LEVEL)
+    runs = plan.boundary()
+    verdicts = np.repeat(runs.verdict.to_numpy(str), runs.events1_to - runs.events1_from + 1)
+    return {
+        "size": np.array([plan.chances(risk, risk)[["greater", "less"]].sum() for risk in RISKS]),
+        "power": np.array([plan.chances(risk, CONTROL)["greater"] for risk in RISKS]),
+        "verdicts": verdicts.reshape(design[1] + 1, -1).T.ravel(),
     }
-    for name, each in results.items():
+
+
+def characteristics(design: tuple[int, int]) -> dict[str, dict[str, np.ndarray]]:
+    """For each method: its error rates, and for each set its coverage by both risks."""
+    tables = outcomes(design)
+    found = {name: operating(design, each) for name, each in (SETS | {FISHER: ALTHAM}).items()}
+    for name, priors in SETS.items():
+        each = ob.analyze_many(tables, priors, "log_or", LEVEL, n_jobs=1)
+        assert (each.verdict == found[name]["verdicts"]).all()
         found[name]["coverage"] = coverage(each.interval_lower, each.interval_upper, design)
+    p_values = fisher(tables)
+    assert np.allclose(1 - ob.analyze_many(tables, ALTHAM, n_jobs=1).p_greater_lower, p_values[0], 0, 1e-8)
+    for verdict, p in zip(("greater", "less"), p_values, strict=True):
+        assert ((found[FISHER]["verdicts"] == verdict) == (p <= TAIL)).all()
+        assert (p[found[DEFAULT]["verdicts"] == verdict] <= TAIL).all()
     return found
 
 
@@ -101,7 +104,7 @@ def draw(found: dict) -> plt.Figure:
         for ax, (key, label, across, nominal) in zip(column, rows, strict=True):
             for (name, each), look in zip(found[design].items(), LINES, strict=True):
                 if key in each:
-                    values = each[key] if key == "size" else each[key][:, at(CONTROL)]
+                    values = each[key][:, at(CONTROL)] if key == "coverage" else each[key]
                     ax.plot(RISKS, values, label=name, linewidth=1.3, **look)
             if nominal:
                 ax.axhline(nominal, color=GREY, linewidth=0.6, zorder=0, label="Nominal")
@@ -115,7 +118,7 @@ def main() -> None:
     found = {design: characteristics(design) for design in DESIGNS}
     least, mean = (summary(found, "coverage", reduce) for reduce in (np.min, np.mean))
     size = summary(found, "size", np.max)
-    power = summary(found, "power", lambda each: each[at(TREATED), at(CONTROL)])
+    power = summary(found, "power", lambda each: each[at(TREATED)])
     tables = sum(len(outcomes(design)) for design in DESIGNS)
     assert least[DEFAULT].min() >= LEVEL > least[JEFFREYS].max()
     assert size[[DEFAULT, FISHER]].max().max() <= 1 - LEVEL < size[JEFFREYS].min()

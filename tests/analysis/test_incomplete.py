@@ -65,6 +65,14 @@ def test_opposite_completions_are_not_always_extreme():
     assert result.mean().upper_table == ob.Table(9, 8, 5, 13)
 
 
+def test_tipping_point_and_context_cover_the_worst_completion():
+    data, worst = ob.Incomplete(ob.Table(54, 68, 14, 51), missing=(3, 5)), ob.Table(54, 71, 19, 51)
+    result, expected = ob.analyze(data), pytest.approx(ob.tipping_point(worst).value)
+    assert result.tipping_point().value == ob.tipping_point(data).value == expected
+    least = result.context()["interval_lower"][["this analysis", "complete cases"]].tolist()
+    assert least == pytest.approx([ob.analyze(each).interval().lower for each in (worst, data.table)])
+
+
 def test_shares_bound_the_completions():
     data = ob.Incomplete(ORDINARY, missing=(4, 10), first=(0.25, 0.5), second=0.15)
     result = pickle.loads(pickle.dumps(ob.analyze(data, UNIFORM, "rd")))

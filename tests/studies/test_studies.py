@@ -28,11 +28,15 @@ def test_enumeration_matches_a_plain_sum_over_unequal_groups(study):
     assert greater == pytest.approx(expected)
 
     lower, upper = tables.events1 - tables.events2 - 0.5, tables.events1 / 2 + 0.1
-    power, coverage = rates.rate(greater < 0.2, design, risks), rates.coverage(lower, upper, design, risks)
-    for i, j in np.ndindex(power.shape):
+    coverage, power = (
+        rates.coverage(lower, upper, design, risks),
+        rates.operating(design, rates.ALTHAM)["power"],
+    )
+    for i, j in np.ndindex(coverage.shape):
         chance = binom.pmf(tables.events1, 4, risks[i]) * binom.pmf(tables.events2, 7, risks[j])
         truth = logit(risks[i]) - logit(risks[j])
-        assert power[i, j] == pytest.approx(chance[greater < 0.2].sum())
+        at_control = binom.pmf(tables.events1, 4, risks[i]) * binom.pmf(tables.events2, 7, rates.CONTROL)
+        assert power[rates.at(risks[i])] == pytest.approx(at_control[greater <= 0.025].sum())
         assert coverage[i, j] == pytest.approx(chance[(lower <= truth) & (truth <= upper)].sum())
 
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from scipy.special import logit
 
+from ..data.incomplete import Incomplete
 from ..data.table import Table, as_table
 from ..posterior.questions import Tail
 from ..priors.base import PriorSet
@@ -17,6 +18,7 @@ from ..priors.dirichlet import Dirichlet
 from ..priors.doubt import APPROACH, MAX_STRENGTH, Doubt, rising
 from ..priors.ranges import checked
 from .criterion import GREATER, LESS, Criterion
+from .incomplete import IncompleteAnalysis
 from .one_table import TableAnalysis
 from .result import Analysis
 
@@ -67,7 +69,7 @@ class TippingPoint:
 
 
 def tipping_point(
-    table: "Table | pd.DataFrame | ArrayLike",
+    table: "Table | Incomplete | pd.DataFrame | ArrayLike",
     measure: str = "or",
     threshold: float | None = None,
     level: float = 0.95,
@@ -97,7 +99,12 @@ def tipping_point(
     8.236038
     """
     criterion = Criterion.of(measure, level, threshold)
-    result = TableAnalysis(Dirichlet(s=2), criterion.measure, as_table(table))
+    asked = Dirichlet(s=2), criterion.measure
+    result = (
+        IncompleteAnalysis(*asked, table)
+        if isinstance(table, Incomplete)
+        else TableAnalysis(*asked, as_table(table))
+    )
     return tipping(result, criterion, given_doubt(family, within))
 
 

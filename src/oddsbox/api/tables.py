@@ -41,6 +41,15 @@ class IncompleteAnalysis(Analysis, incomplete.IncompleteAnalysis):
 
         return IncompleteDocument(self, self.criterion(level, threshold))
 
+    def context(self, level: float = 0.95, threshold: float | None = None) -> "pd.DataFrame":
+        """The bounds above the rows of the complete cases' `context`."""
+        import pandas as pd
+
+        from ..analysis.context import OWN, bayesian_row, context_frame
+
+        own = context_frame({OWN: bayesian_row(self, self.criterion(level, threshold))})
+        return pd.concat([own, self.complete_case.context(level, threshold).rename({OWN: "complete cases"})])
+
     @cached_property
     def complete_case(self) -> TableAnalysis:
         """The analysis that leaves out the patients whose outcomes are missing."""

@@ -4,6 +4,7 @@ Many members then share one posterior. A proof would have to follow the whole ri
 """
 
 import itertools
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,15 +13,25 @@ from ..posterior.kernels import Shapes
 from .arms import Arms, GroupSet, TwoShapes
 from .dirichlet import Dirichlet
 from .family import Family
+from .neighbourhood import Neighbourhood
 from .ranges import Range, Region
 
 
 def without_overlap(base: Family, shares: list[Range]) -> list[Region] | None:
     """Regions of the base's coordinates and the shares that still reach every posterior; None if unknown."""
+    if isinstance(base, Neighbourhood) and not base.epsilon:  # it depends on the base's posterior alone
+        inner = without_overlap(base.base, shares)
+        return inner and [_leaning(region, lean) for lean in (-1, 1) for region in inner]
     if isinstance(base, Arms):
         pairs = itertools.product(_faces(base.first, shares[0]), _faces(base.second, shares[1]))
         return [Region.box([*first, *second, one, other]) for (first, one), (second, other) in pairs]
     return [_tied(base, shares)] if isinstance(base, Dirichlet) and base.t is None else None
+
+
+def _leaning(region: Region, lean: int) -> Region:
+    return replace(
+        region, members=lambda counts, unit: np.insert(region.members(counts, unit), -2, lean, axis=1)
+    )
 
 
 def _faces(arm: GroupSet, share: Range) -> list[tuple[list[Range], Range]]:
