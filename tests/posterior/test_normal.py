@@ -124,3 +124,43 @@ def test_a_vague_prior_on_an_empty_cell_leaves_half_a_normal(mirrored):
     counts = (902, 98, 0, 5) if mirrored else (5, 0, 98, 902)
     median = ob.analyze(ob.Table(*counts), ob.Normal(0, 1e4), "log_or").quantile(0.5).lower
     assert median == approx(stats.halfnorm(scale=1e4).median(), abs=5)
+
+
+@pytest.mark.parametrize(("on", "measure"), [("or", "log_rr"), ("or", "rd"), ("rr", "log_or")])
+def test_equal_groups_under_a_neutral_prior_have_a_mean_of_zero(on, measure):
+    assert ob.analyze(ob.Table(5, 5, 5, 5), ob.Normal(0, 1, on=on), measure).mean().lower == approx(
+        0, abs=1e-12
+    )
+
+
+def test_a_plateau_is_integrated_up_to_its_cliffs():
+    # On a line the likelihood is flat for a length δ, which is half-normal, and RD > x on the middle.
+    x = 1 - 2.0**-20
+    gaps, weights = rule(np.array(4 * math.atanh(x)), np.array(9e4), 4000)
+    reach = gaps / 2 + np.log((1 - x) / x) + np.log1p(-np.exp(-gaps) * (1 + x) / (1 - x))
+    result = ob.analyze(ob.Table(1, 0, 0, 1), ob.Normal(0, 1e4), "rd")
+    expected = weights @ (2 * reach * stats.halfnorm(scale=1e4).pdf(gaps)) / stats.halfnorm(scale=1e4).mean()
+    assert result.probability(x).lower == approx(expected, abs=1e-7)
+
+
+def test_a_high_moment_counts_a_second_peak_across_the_null():
+    counts, order = (3, 4, 5, 6), 420
+    gaps, outer = rule(np.array(-3.0), np.array(4.0), 400)
+    z2, inner = rule(np.array(-14.0), np.array(12.0), 400)
+    logs = special.log_expit([z1 := z2 + gaps[:, None], -z1, z2 + 0 * z1, -z2 + 0 * z1])
+    kernel = np.tensordot(counts, logs, 1) + stats.norm(-2, 0.1).logpdf(gaps)[:, None]
+    tilted, plain = (
+        special.logsumexp(kernel + r * (logs[0] - logs[2]), b=np.outer(outer, inner)) for r in (order, 0)
+    )
+    found = ob.analyze(ob.Table(*counts), ob.Normal(-2, 0.1), "rr").moment(order).lower
+    assert found == approx(math.exp(tilted - plain), rel=1e-7)
+
+
+@pytest.mark.parametrize(("on", "measure"), [("or", "rr"), ("or", "rd"), ("rr", "or"), ("rr", "rd")])
+def test_no_inner_mean_beats_the_ends_of_its_range(on, measure):
+    result = ob.analyze(ob.Table(2, 0, 1, 3), ob.Normal((-2, 2), 0.7, on=on), measure)
+    medians = [
+        ob.analyze(result.table, ob.Normal(m, 0.7, on=on), measure).quantile(0.5).lower for m in range(-2, 3)
+    ]
+    assert medians == sorted(medians)
+    assert (result.quantile(0.5).lower, result.quantile(0.5).upper) == approx((medians[0], medians[-1]))

@@ -47,3 +47,17 @@ def test_one_observation_reweights_the_log_linear_prior():
     cov = [[value / 4 for value in row] for row in COV]
     posterior = LogLinearPosterior((1, 0, 0, 0), list(mean), cov, "or", digits=6)
     assert abs(posterior.mean() * bottom / top - 1) < 1e-6
+
+
+@pytest.mark.parametrize(("measure", "x"), [("or", 0.7), ("rd", 0.2), ("log_rr", -0.1)])
+def test_a_flat_prior_on_the_log_risks_adds_a_non_event_to_each_group(measure, x):
+    found = NormalPosterior((9, 4, 6, 7), 0, 1e8, measure, digits=7, on="rr")
+    expected = Independent(Risk(9, 5, 0, 0, "beta"), Risk(6, 8, 0, 0, "beta"), measure, 9)
+    for question, *given in [("cdf", x), ("survival", x), ("density", x), ("mean",), ("variance",)]:
+        assert abs(getattr(found, question)(*given) / getattr(expected, question)(*given) - 1) < 1e-7
+
+
+def test_more_digits_are_all_right():
+    found = NormalPosterior((4, 3, 2, 6), 0, 1e14, "or", digits=22)
+    # The odds of Beta(4, 3) have the mean 4 / 2, and the inverse odds of Beta(2, 6) the mean 6 / 1.
+    assert abs(found.mean() - 12) < 1e-20

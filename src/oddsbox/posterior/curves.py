@@ -63,7 +63,7 @@ def density_along(link: Link, x: Floats, edges: Floats, rates: Floats, integrand
 def soft_maximum(knee: Floats, v: Floats) -> Floats:
     if knee.max(initial=-np.inf) == -np.inf:
         return v
-    return np.asarray(np.maximum(knee, v) + np.log(1 + np.exp(-np.abs(v - knee))))
+    return np.asarray(np.maximum(knee, v) + np.log1p(np.exp(-np.abs(v - knee))))
 
 
 def _invert(knee: Floats, value: Floats) -> Floats:

@@ -59,10 +59,14 @@ class Dependent(Posterior):
         return central_variance(lambda powers: self._expect(rows, powers))
 
     def log_moment(self, rows: Rows, order: float) -> Floats:
-        base = self.marginal
-        start = base.mode[rows], base.width[rows], base.anchors[rows]
-        tilted = base.near(lambda at, delta: self._log_tilted(rows[at], delta, order), *start)
-        return order * self.origin[rows] + tilted.log_mass - base.log_mass[rows]
+        return order * self.origin[rows] + self._log_tilted_mass(rows, order) - self.marginal.log_mass[rows]
+
+    def _log_tilted_mass(self, rows: Rows, order: float) -> Floats:
+        return self._tilted(rows, order, self.marginal.mode[rows]).log_mass
+
+    def _tilted(self, rows: Rows, order: float, start: Floats) -> Density:
+        width, anchors = self.marginal.width[rows], self.marginal.anchors[rows]
+        return self.marginal.near(lambda at, x: self._log_tilted(rows[at], x, order), start, width, anchors)
 
     def log_ratio_variance(self, rows: Rows) -> Floats:
         first, second = (self.log_moment(rows, order) for order in (1, 2))
@@ -210,6 +214,18 @@ class Curved(Dependent):
             return means.reshape(len(means), *delta.shape)
 
         return self.marginal.expect(rows, given) * units[:, 0, rows]
+
+    def _log_tilted_mass(self, rows: Rows, order: float) -> Floats:
+        # The risks can undo a steep tilt on one side of no effect only, so each side may have a peak.
+        mass, side = super()._log_tilted_mass(rows, order), np.sign(order)
+        mode, width = self.marginal.mode[rows], self.marginal.width[rows]
+        if len(at := where_true((mode * side < 0) & (abs(order) * width > 3))):
+            far = side * np.clip(side * (mode + order * width**2), width, 1e3)
+            peaks = self._tilted(np.tile(rows[at], 2), order, np.append(mode[at], far[at]))
+            halves = peaks.top + np.log(peaks.partial_area(peaks.rows, 0 * peaks.mode, peaks.mode > 0, True))
+            is_split = np.not_equal(*(peaks.mode > 0).reshape(2, -1))
+            mass[at[is_split]] = np.logaddexp(*halves.reshape(2, -1))[is_split]
+        return mass
 
     def _log_tilted(self, rows: Rows, delta: Floats, order: float) -> Floats:
         tilted = self.slices.tilted(self.link, order).log_total(self.cases[rows], delta)

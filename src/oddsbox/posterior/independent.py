@@ -116,4 +116,4 @@ class OddsRatio(Independent):
 def _once(answer: Callable[[Rows], Floats], groups: Rows) -> Floats:
     """Each of these groups' answer, with a repeated group asked once."""
     is_asked = np.bincount(groups.ravel()) > 0
-    return answer(where_true(is_asked)).take((is_asked.cumsum() - 1)[groups])
+    return np.asarray(answer(where_true(is_asked))[(is_asked.cumsum() - 1)[groups]])

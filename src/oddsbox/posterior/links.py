@@ -139,13 +139,13 @@ class Identity(Link):
 
 
 def softplus(z: Floats) -> Floats:
-    """log(1 + e^z) to an absolute 1e-16, at half the cost of `np.logaddexp`."""
-    return np.asarray(np.maximum(z, 0) + np.log(1 + np.exp(-np.abs(z))))
+    """log(1 + e^z) at a fifth of the cost of `np.logaddexp`."""
+    return np.asarray(np.maximum(z, 0) + np.log1p(np.exp(-np.abs(z))))
 
 
 def log_risk(z: Floats) -> Floats:
-    """log θ at a logit, to a relative 1e-16, at a fifth of the cost of SciPy's `log_expit`."""
-    return np.asarray(np.minimum(z, 0) - np.log1p(np.exp(-np.abs(z))))
+    """log θ at a logit."""
+    return -softplus(-z)
 
 
 def _short_integral(order: int, start: Floats, length: Floats) -> Floats:

@@ -87,7 +87,9 @@ class Marcher:
             width = min(width, abs(end - x))
             there, room = log_f(x + way * width) - top, here / one + math.log(width) - allowed
             is_last = width == abs(end - x)
-            if not is_last and (here - there) / one > 46 - room:  # too steep to be worth a try
+            if (
+                not is_last and (here - there) / one > 1.55 * self._depth - room
+            ):  # too steep to be worth a try
                 width >>= 1
                 continue
             values = [fixed.exp(log_f(x + way * (width * node >> bits)) - top) for node in self._nodes]
