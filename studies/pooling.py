@@ -5,6 +5,7 @@ import pandas as pd
 from findings import OUTPUTS, Findings, ends, span
 
 import oddsbox as ob
+from oddsbox.rounding import rounded
 
 COUNTS = ["events1", "total1", "events2", "total2"]
 # Events and patients, in the treated group and then in the controls.
@@ -92,13 +93,13 @@ def magnesium(page: Findings) -> None:
     assert 0 < start < tau.lower and tau.upper < end and new.lower < 1 < new.upper
     assert others.index[others["verdict"] == "less"].tolist() == ["ISIS-4 1995"]
     page.say(f"""
-        ## Magnesium: the model decides, and the prior for τ hardly matters
+        ## Magnesium: the benefit stands unless heterogeneity is ruled out
 
         With one common effect, ISIS-4 outweighs the other trials and the interval is
         {span(common.lower, common.upper, 3)}; without that trial alone the verdict would be "less". Any fixed
-        τ from {start:.3f} to {end:.2f} gives "less", and the data put τ well inside that, at
-        {span(tau.lower, tau.upper, 2)}. So it is the belief in no heterogeneity at all that undoes the
-        benefit, or a sceptical sd below {result.tipping_point().value:.3f}. A new trial's true odds ratio
+        τ from {rounded(start, 1, 2)} to {rounded(end, -1, 3)} gives "less", and the data put τ well inside
+        that, at {span(tau.lower, tau.upper, 2)}. So it is the belief in no heterogeneity at all that undoes
+        the benefit, or a sceptical sd below {result.tipping_point().value:.3f}. A new trial's true odds ratio
         could be {span(new.lower, new.upper, 2)}. No prior here allows for bias in the small trials, which
         would also explain their difference from ISIS-4.
     """)
@@ -112,9 +113,9 @@ def bcg(page: Findings) -> None:
     page.say(f"""
         ## BCG: protective on average, but not surely in a new place
 
-        The verdict "less" holds with any one trial left out, for any fixed τ up to {end:.2f}, and for any
-        sceptical sd down to {result.tipping_point().value:.3f}. The trials differ so much that a new one's
-        true odds ratio could be {span(new.lower, new.upper, 2)}.
+        The verdict "less" holds with any one trial left out, for any fixed τ up to {rounded(end, -1, 3)}, and
+        for any sceptical sd down to {rounded(result.tipping_point().value, 1, 3)}. The trials differ so much
+        that a new one's true odds ratio could be {span(new.lower, new.upper, 2)}.
     """)
     page.figure("bcg", ob.plots.heterogeneity(result).figure, "The verdict on BCG over the two priors")
 

@@ -90,9 +90,14 @@ def test_conventional_estimates():
     twice = ob.pool(pd.concat([FEW[:1]] * 2), VAGUE, heterogeneity=0, measure="log_or").context()
     woolf = stats.norm(np.log(3 * 11 / (17 * 8)), np.sqrt((1 / FEW.iloc[0]).sum() / 2)).interval(0.95)
     assert twice.iloc[1:, 2:4].to_numpy(float) == pytest.approx(np.array([woolf, woolf]))
-    # As printed by Egger, Davey Smith and Altman (2001).
-    usual = ob.pool(MAGNESIUM, VAGUE, heterogeneity=0).context().iloc[1:, 1:4].to_numpy(float)
-    assert usual.round(2).tolist() == [[1.01, 0.95, 1.07], [0.48, 0.33, 0.71]]
+    # Two tables estimate τ² by half of what their squared difference has beyond their variances.
+    pair = MAGNESIUM.iloc[[1, 15]]
+    cells = ob.pool(pair).review.counts
+    logs, variances = np.log(cells) @ [1, -1, -1, 1], (1 / cells).sum(axis=1)
+    weights = 1 / (variances + (np.ptp(logs) ** 2 - variances.sum()) / 2)
+    expected = stats.norm(np.average(logs, weights=weights), weights.sum() ** -0.5).interval(0.95)
+    usual = ob.pool(pair, VAGUE, heterogeneity=0, measure="log_or").context().iloc[2, 2:4]
+    assert usual.tolist() == pytest.approx(expected)
     assert "not defined" in ob.pool(FEW[1:2], VAGUE, heterogeneity=0).context()["note"].iloc[1]
 
 

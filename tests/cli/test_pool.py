@@ -75,7 +75,7 @@ def test_revman_outcomes_are_never_pooled_together(oddsbox):
     pools = oddsbox(f"{line} --by outcome --format json").json()
     assert [(each["pool"], each["tables"]) for each in pools] == [("1.1 Death", 2), ("1.2 Rash", 1)]
     assert len(oddsbox(f'{line} --by "Subgroup Number" --format json').json()) == 2
-    assert oddsbox(f"{line} --outcome 1.2 --format json").json()["event"] == "1.2 Rash"
+    assert oddsbox(f"{line} --outcome 1.2 --format json").json()["event"] == "outcome 1.2 (Rash)"
     assert "--outcome must be the number of one of" in oddsbox(f"{line} --outcome 1").refusal()
 
 

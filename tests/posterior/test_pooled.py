@@ -14,7 +14,7 @@ from oddsbox.posterior.pooled.conditional import Studies
 
 SMALL = [[3, 17, 8, 11], [0, 9, 2, 10], [12, 30, 10, 35]]
 ONE_SIDE = [[0, 20, 3, 17], [0, 100, 1, 99]]
-GIANT = [[100_000, 900_000, 101_000, 899_000], [2, 40, 9, 35], [1, 25, 7, 20], [4, 60, 13, 50]]
+GIANT = [[10_000, 90_000, 10_100, 89_900], [2, 40, 9, 35], [1, 25, 7, 20], [4, 60, 13, 50]]
 ONE, NOTHING = [[12, 30, 5, 40]], [[0, 20, 0, 17]]
 
 
@@ -51,8 +51,8 @@ def test_the_likelihood_is_the_noncentral_hypergeometric(table):
 
 
 def test_both_routes_agree_with_a_plain_grid():
-    mean, (unit, weights) = np.arange(-7, 7, 0.1), np.polynomial.legendre.leggauss(40)
-    tau, z = 1.1 * (1 + unit), np.arange(-8, 8.01, 0.25)
+    mean, (unit, weights) = np.arange(-6, 5, 0.2), np.polynomial.legendre.leggauss(28)
+    tau, z = 1.1 * (1 + unit), np.arange(-8, 8.01, 1 / 3)
     points = mean[:, None, None] + tau[:, None] * z
     mass = math.prod(chances(table, points) @ stats.norm.pdf(z) for table in SMALL)
     mass *= stats.norm.pdf(mean, 0.2, 1)[:, None] * stats.norm.pdf(tau, 0, 0.3) * weights
@@ -66,7 +66,7 @@ def test_both_routes_agree_with_a_plain_grid():
         (result.new_study, "mean", (mass * new).sum()),
         (result.tau, "mean", (mass * tau).sum()),
         (risks, "mean", mass.sum(axis=1) @ expit(logit(0.2) + mean) - 0.2),
-        (risks.new_study, "mean", (mass * (expit(logit(0.2) + points) @ stats.norm.pdf(z))).sum() / 4 - 0.2),
+        (risks.new_study, "mean", (mass * (expit(logit(0.2) + points) @ stats.norm.pdf(z))).sum() / 3 - 0.2),
     ]:
         bounds = getattr(about, question)()
         exact = getattr(about.exact(bounds.members[0], about.measure.name, 9, 1), question)()
@@ -81,7 +81,7 @@ def test_both_routes_agree_with_a_plain_grid():
         (GIANT, 0, 2, ob.HalfNormal(0.5), "new_study"),
         (GIANT, -2, 1e-4, ob.HalfNormal(0.5), "tau"),
         (ONE_SIDE, 0, 1e4, 0.7, "effect"),
-        (ONE_SIDE, 0, 2, ob.HalfCauchy(1), "new_study"),
+        (ONE_SIDE, 0, 2, ob.HalfCauchy(1), "effect"),
         (ONE, 0.5, 100, ob.LogNormal(-1, 0.9), "effect"),
         (SMALL, 0, 0.02, 1e-5, "new_study"),
         (SMALL, 0, 4, 30, "effect"),

@@ -72,7 +72,9 @@ class Tables:
         heights = self.log_each(means[smooth, None] + tau * _NORMAL)
         top, logs = heights.max(axis=1), np.empty((len(means), heights.shape[2]))
         logs[smooth] = top + np.log(_NORMAL_WEIGHTS @ np.exp(heights - top[:, None]))
-        if len(rest := means[~smooth, None]):
+        blocks = np.where(smooth, np.nan, np.round((means - centre) / (100 * tau)))
+        for block in np.unique(blocks[~smooth]):
+            rest = means[blocks == block, None]
             # Each integrand peaks between μ and its study's centre, and is no wider than the normal.
             steps = np.unique(np.round(rest / (2.5 * tau)) + np.arange(-15, 16)) * 2.5 * tau
             nodes, weights = gauss(
@@ -80,7 +82,7 @@ class Tables:
             )
             normal = np.exp(np.maximum(-(((rest - nodes) / tau) ** 2) / 2, -700)) * (weights / tau)
             averages = normal @ np.exp(self.log_each(nodes))
-            logs[~smooth] = np.where(averages > 1e-280, np.log(averages + 1e-300), np.nan)
+            logs[blocks == block] = np.where(averages > 1e-280, np.log(averages + 1e-300), np.nan)
         total = logs[:, : len(self.copies)] @ self.copies
         # Only the run about the peak, as a spline must not bridge a gap.
         runs = np.isnan(total).cumsum()

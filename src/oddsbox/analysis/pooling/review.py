@@ -87,7 +87,12 @@ class Review:
                 f"{listing(found)}. Pick one with the option outcome, such as {found[0].split()[0]}, or "
                 "give oddsbox pool --by outcome for a pool of each."
             )
-        return replace(self, event=found[0]) if self.event == "event" else self
+        number, _, name = found[0].partition(" ")
+        return (
+            replace(self, event=f"outcome {number}" + f" ({name})" * bool(name))
+            if self.event == "event"
+            else self
+        )
 
     def split(self, by: Sequence[Hashable]) -> dict[str, Self]:
         """A review for each value of these columns that has a table. RevMan's outcomes are kept apart."""
