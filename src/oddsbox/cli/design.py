@@ -49,7 +49,7 @@ def design(
     sizes: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="[SIZE SIZE | STUDY.toml]", help="The groups' sizes, or a plan with \\[design]."
+            metavar="SIZE SIZE | STUDY.toml", help="The groups' sizes, or a plan with \\[design]."
         ),
     ] = None,
     format: Printed = Format.text,

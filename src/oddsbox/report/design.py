@@ -201,7 +201,7 @@ class DesignDocument(Document):
         caption = (
             f"The numbers of events in {groups[0]} that give each verdict, for some of those in {groups[1]}."
         )
-        return Grid(caption, [f"events in {groups[1]}", *VERDICTS], rows, range(5))
+        return Grid(caption, [f"events in {groups[1]}", *VERDICTS], rows, range(1, 5))
 
 
 COMPUTATION = (
@@ -256,7 +256,7 @@ def share(chance: float, side: int = 0) -> str:
 
 def _grid(caption: str, headings: list[str], frame: pd.DataFrame) -> Grid:
     rows = [[*map(_risk, row[:2]), *map(share, row[2:])] for row in frame.to_numpy().tolist()]
-    return Grid(caption, headings, rows, range(len(headings)))
+    return Grid(caption, headings, rows, range(1, len(headings)))
 
 
 def _risk(risk: float) -> str:

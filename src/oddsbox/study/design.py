@@ -66,7 +66,8 @@ class DesignStudy(Study):
         sections: Sections = {}
         for number, criterion in enumerate(self.plan.criteria, 1):
             if documents := self._answered(criterion):
-                plans = {name: each.protocol.design for name, each in documents.items()}
+                designs = [(name, each.protocol.design) for name, each in documents.items()]
+                plans = {"{} ({:,} and {:,})".format(name, *each.sizes): each for name, each in designs}
                 blocks: list[Block] = [*design.curves(plans, self.plan.data, f"-{number}")]
                 for name, each in documents.items():
                     blocks += [Text(f"Under “{name}”:"), *each.grids()]
