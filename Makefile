@@ -20,7 +20,7 @@ lint: $(VENV)/.installed-lint
 	$(BIN)/lint-imports
 
 studies: $(VENV)/.installed
-	for study in andrade extreme_points normal_priors independence trials pooling error_rates; do \
+	for study in andrade extreme_points normal_priors independence trials pooling beyond_families error_rates; do \
 		$(BIN)/python studies/$$study.py || exit; \
 	done
 

@@ -109,3 +109,12 @@ def test_what_is_not_a_table(obj, error, cause):
 def test_a_table_does_not_need_pandas():
     code = "import sys, oddsbox.data.table as t; t.Table(1, 2, 3, 4); sys.exit('pandas' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_tables_add_if_their_labels_agree():
+    named = Table(1, 2, 3, 4, ("drug", "placebo"), "death", left_out=2, missing=(1, 0))
+    total = Table(10, 20, 30, 40) + named + named
+    assert total == Table(12, 24, 36, 48, ("drug", "placebo"), "death")
+    assert (total.left_out, total.missing) == (4, (2, 0))
+    with pytest.raises(ValueError, match="the same groups, in one order"):
+        named + Table(1, 2, 3, 4, ("placebo", "drug"))

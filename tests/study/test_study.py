@@ -126,3 +126,15 @@ def test_results_never_replace_the_data(run, tmp_path):
 def test_faults_are_named(run, text, message):
     with pytest.raises(ValueError, match=f"plan.toml: .*{message}"):
         run(text)
+
+
+def test_frozen_sets_beyond_a_family():
+    frame = ob.run_study(FROZEN / "sets.toml").frame.groupby("priors", sort=False).last()
+    upper, flat = frame["p_greater_upper"], frame.loc["flat", "p_greater_upper"]
+    assert [upper["ratio"], upper["stepped"]] == pytest.approx([3 * flat / (2 * flat + 1)] * 2)
+    assert flat < upper["spiked"] < upper["contaminated"]
+    assert (
+        frame.loc["experts", "p_greater_lower"]
+        == flat
+        == pytest.approx(frame.loc["borrowing", "p_greater_lower"])
+    )

@@ -169,6 +169,21 @@ class Table:
         cells = [[self.a, self.b], [self.c, self.d]]
         return pd.DataFrame(cells, index=list(self.groups), columns=[self.event, f"not {self.event}"])
 
+    def __add__(self, other: Table) -> Table:
+        """Both tables' patients as one sample. A table with no labels takes the other's."""
+        if not isinstance(other, Table):
+            return NotImplemented
+        groups, events = {self.groups, other.groups} - {GROUPS}, {self.event, other.event} - {"event"}
+        if len(groups) > 1 or len(events) > 1:
+            raise ValueError(
+                f"Tables can be added only if they name the same groups, in one order, and the same event; "
+                f"got {self} and {other}."
+            )
+        a, b, c, d = (mine + theirs for mine, theirs in zip(self.counts, other.counts, strict=True))
+        labels = next(iter(groups), GROUPS), next(iter(events), "event")
+        missing = self.missing[0] + other.missing[0], self.missing[1] + other.missing[1]
+        return Table(a, b, c, d, *labels, left_out=self.left_out + other.left_out, missing=missing)
+
     def __repr__(self) -> str:
         arguments = [repr(count).removesuffix(".0") for count in self.counts]
         if self.groups != GROUPS:
