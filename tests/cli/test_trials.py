@@ -48,6 +48,18 @@ def test_stated_shares_do_not_hide_the_worst_case(trial, line):
     assert [chance["upper_table"][cell] for cell in "abcd"] == [6, 38, 18, 28]
 
 
+@pytest.mark.parametrize(("missing", "verdict"), [(1, "less"), (4, "depends on prior")])
+def test_strata_give_both_verdicts(oddsbox, missing, verdict):
+    cells = {"T,1": 2, "T,0": 18, "T,": missing, "P,1": 9, "P,0": 11}
+    rows = "".join(f"{site},{cell},{count}\n" for site in "AB" for cell, count in cells.items())
+    Path("sites.csv").write_text(f"site,arm,died,n\n{rows}")
+    line = "analyze --data sites.csv --group arm --reference P --outcome died --event 1 --count n"
+    found = oddsbox(f"{line} --strata site --format json").json()
+    assert (found["verdict"], found["verdict_all_completions"]) == ("less", verdict)
+    worst = pd.DataFrame([[2 + missing, 18, 9, 11]] * 2, columns=list("abcd"))
+    assert (ob.pool(worst, heterogeneity=0).verdict() == "less") == (verdict == "less")
+
+
 def test_design_in_every_format(oddsbox):
     line = f"design 60 40 --risks 0.15 0.45 --within 0.3:0.6 --groups '$a$' '<b>' {FISHER}"
     found = oddsbox(f"{line} --format json").json()

@@ -213,5 +213,9 @@ def test_strata_agree_with_a_crosstab():
     frame = pd.DataFrame({name: draw(np.array(each, object), 400) for name, each in levels.items()})
     tables, total = stratify(frame, Coding(**CODING, compare="drug"), "site")
     expected = pd.crosstab(frame.site, [frame.arm, frame.died])[list(zip(*CELLS.values(), strict=True))]
-    assert tables.set_index("site").sort_index().to_numpy().tolist() == expected.to_numpy().tolist()
+    assert (
+        tables.set_index("site").sort_index()[list("abcd")].to_numpy().tolist()
+        == expected.to_numpy().tolist()
+    )
+    assert tuple(tables[["missing1", "missing2"]].sum()) == total.missing
     assert sum(total.totals) + total.left_out == (frame.arm != "other").sum()

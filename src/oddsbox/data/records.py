@@ -20,6 +20,8 @@ EVENT, NON_EVENT, UNKNOWN = range(3)
 _MEANINGS = ("event", "non_event", "unknown")
 _DOUBTFUL_WORDS = frozenset({"?", "-", "unknown", "unk", "missing", "nk", "nr", "notknown", "notreported"})
 
+MISSING = ("missing1", "missing2")
+
 
 @dataclass(frozen=True, kw_only=True)
 class Coding:
@@ -65,12 +67,14 @@ def stratify(frame: object, coding: Coding, strata: Hashable) -> tuple[pd.DataFr
     Returns
     -------
     tables : DataFrame
-        The column `strata`, in order of appearance, and the cells `a b c d`.
+        The column `strata`, in order of appearance, and the cells `a b c d`. If any outcomes are missing,
+        `missing1` and `missing2` have their numbers.
     total : Table
         Their sum, with the labels, and the numbers left out. Those include records with no stratum.
     """
     labels, cells, total = _count(as_frame(frame), coding, strata)
-    tables = pd.DataFrame(cells, columns=list("abcd"), index=range(1, len(cells) + 1))
+    tables = pd.DataFrame(cells, columns=[*"abcd", *MISSING], index=range(1, len(cells) + 1))
+    tables = tables if any(total.missing) else tables.drop(columns=list(MISSING))
     if (cells % 1 == 0).all():
         tables = tables.astype("int64")
     tables.insert(0, "stratum" if str(strata).casefold() in tables else str(strata), labels)
@@ -124,8 +128,8 @@ def _count(frame: pd.DataFrame, coding: Coding, strata: Hashable | None) -> tupl
     first, second = cells[..., UNKNOWN].sum(axis=0)
     left_out = first + second + weights[~placed & (side != OTHER_GROUP)].sum()
     kept = np.unique(layer[placed])
-    tables = cells[kept, :, :UNKNOWN].reshape(-1, 4)
-    a, b, c, d = tables.sum(axis=0)
+    tables = np.hstack([cells[kept, :, :UNKNOWN].reshape(-1, 4), cells[kept, :, UNKNOWN]])
+    a, b, c, d = tables[:, :4].sum(axis=0)
     total = Table(a, b, c, d, pair, " or ".join(map(str, several(coding.event))))
     total = replace(total, left_out=_tidy(left_out), missing=(_tidy(first), _tidy(second)))
     return [layers.labels[code] for code in kept], tables, total

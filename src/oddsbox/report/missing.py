@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 FILES = ("completions.csv", *figure_files("completions"))
 COLUMNS = {"verdict_complete_cases": "complete cases", "verdict_all_completions": "all completions"}
+CAVEAT = " This is among the complete cases; some outcomes are missing."
 UNKNOWN = "not known"
 # The map may be too large, and then the rest of the report still stands.
 _UNMAPPED = (ValueError, ConvergenceError)
@@ -58,10 +59,22 @@ def verdicts(result: IncompleteAnalysis, criterion: Criterion) -> dict[str, str]
 
 def beside_complete_cases(result: IncompleteAnalysis, criterion: Criterion) -> str:
     """For an analysis that left the missing outcomes out."""
-    own, every = verdicts(result, criterion).values()
-    lead = f"This leaves out the patients whose outcome is missing: {counted(result.incomplete)}."
-    verdict = f"Over all completions of those outcomes, the verdict is {'still ' * (own == every)}“{every}”"
-    return " ".join([lead, f"{verdict}{_meaning(own, every)}.", *_overturn(result, criterion)])
+    sentences = both(result.incomplete, *verdicts(result, criterion).values())
+    return " ".join([sentences, *_overturn(result, criterion)])
+
+
+def both(data: Incomplete, own: str, every: str) -> str:
+    """The complete cases' `own` verdict, and that over `every` completion."""
+    meaning = ": the conclusion rests on the missing outcomes too" * (every == DEPENDS != own)
+    verdict = UNKNOWN if every == UNKNOWN else f"{'still ' * (own == every)}“{every}”{meaning}"
+    return (
+        f"This leaves out the patients whose outcome is missing: {counted(data)}. Over all completions of "
+        f"those outcomes, the verdict is {verdict}."
+    )
+
+
+def among_complete_cases(conclusion: str) -> str:
+    return f"Among the complete cases, {conclusion[0].lower()}{conclusion[1:]}"
 
 
 def beside_completions(result: IncompleteAnalysis, criterion: Criterion) -> str:
@@ -105,10 +118,6 @@ def tables(result: IncompleteAnalysis, criterion: Criterion) -> dict[str, "pd.Da
     with suppress(*_UNMAPPED):
         return {"completions.csv": result.completions(threshold=criterion.threshold, level=criterion.level)}
     return {}
-
-
-def _meaning(own: str, every: str) -> str:
-    return ": the conclusion rests on the missing outcomes too" if every == DEPENDS != own else ""
 
 
 def _overturn(result: IncompleteAnalysis, criterion: Criterion) -> Iterator[str]:

@@ -50,10 +50,10 @@ class TableDocument(AnalysisDocument):
 
     def conclusion(self) -> str:
         text = super().conclusion()
-        return f"Among the complete cases, {text[0].lower()}{text[1:]}" if self.completed else text
+        return missing.among_complete_cases(text) if self.completed else text
 
     def caveat(self) -> str:
-        return " This is among the complete cases; some outcomes are missing." if self.completed else ""
+        return missing.CAVEAT if self.completed else ""
 
     def other_verdicts(self) -> dict[str, str]:
         return missing.verdicts(self.completed, self.criterion) if self.completed else {}

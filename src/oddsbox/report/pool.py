@@ -8,18 +8,20 @@ from typing import Any
 import pandas as pd
 
 from ..analysis.pooling.conventional import context
+from ..analysis.pooling.incomplete import completed_verdict
 from ..analysis.pooling.result import PoolAnalysis
 from ..analysis.pooling.subsets import leave_one_out
 from ..analysis.pooling.tipping import tipping_tau
 from ..analysis.quantities import QUANTITIES
 from ..analysis.tipping import TippingPoint
 from ..bounds.answer import Bounds
+from ..data.incomplete import Incomplete
 from ..posterior.links import LOGIT
 from ..posterior.measures import Measure
 from ..priors.heterogeneity import Tau
 from ..rounding import between, nearest, percent
 from ..text import listed
-from . import pool_words
+from . import missing, pool_words
 from .analysis import AnalysisDocument
 from .blocks import Block, Grid, Sections, Text
 from .context import context_grid
@@ -81,8 +83,20 @@ class PoolDocument(AnalysisDocument):
     def has_tipping_point(self) -> bool:
         return self.result.of == "effect"
 
+    def conclusion(self) -> str:
+        text = super().conclusion()
+        return missing.among_complete_cases(text) if self._incomplete else text
+
+    def caveat(self) -> str:
+        return missing.CAVEAT if self._incomplete else ""
+
+    def other_verdicts(self) -> dict[str, str]:
+        return self._both_verdicts if self._incomplete else {}
+
     def remarks(self) -> Iterator[Block]:
         yield from super().remarks()
+        if self._incomplete:
+            yield Text(missing.both(self._incomplete, *self.other_verdicts().values()))
         yield from map(Text, self._prediction())
         if self._tip:
             yield Text(pool_words.tolerated(self._tip))
@@ -142,6 +156,19 @@ class PoolDocument(AnalysisDocument):
             tables |= {"context.csv": self._context}
             tables |= {} if self._left_out is None else {"leave_one_out.csv": self._left_out}
         return tables
+
+    @cached_property
+    def _incomplete(self) -> Incomplete | None:
+        total = self.result.review.total
+        return Incomplete(total) if total and any(total.missing) else None
+
+    @cached_property
+    def _both_verdicts(self) -> dict[str, str]:
+        own = self.tried("verdict", lambda: self.result.judge(self.criterion))
+        every = self.tried("verdict over completions", lambda: completed_verdict(self.result, self.criterion))
+        return {
+            name: each or missing.UNKNOWN for name, each in zip(missing.COLUMNS, (own, every), strict=True)
+        }
 
     @cached_property
     def _beyond(self) -> dict[str, Bounds]:
