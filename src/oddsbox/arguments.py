@@ -2,6 +2,7 @@
 
 import math
 import sys
+from collections.abc import Sequence
 from decimal import Decimal
 from numbers import Integral, Real
 from typing import Any
@@ -29,6 +30,26 @@ def number(name: str, given: object) -> float:
     if math.isnan(value := as_float(given)):
         raise ValueError(f"{name} must be a number; got NaN.")
     return value
+
+
+def checked(name: str, given: Any, least: float, most: float) -> float | tuple[float, float]:
+    """A number or a (low, high) pair within [least, most], as floats. Equal ends become a number."""
+    if type(given) is float and least <= given <= most:
+        return given
+    given = given.tolist() if hasattr(given, "tolist") else given
+    is_pair = isinstance(given, Sequence) and not isinstance(given, str | bytes) and len(given) == 2
+    ends = list(given) if is_pair else [given, given]
+    if not all(map(is_number, ends)):
+        raise TypeError(f"{name} must be a number or a (low, high) pair of numbers; got {given!r}.")
+    if not all(least <= end <= most for end in ends):
+        positive = "positive, " if least > 0 else ""
+        raise ValueError(f"{name} must be {positive}from {least:g} to {most:g}; got {given!r}.")
+    low, high = float(ends[0]) + 0.0, float(ends[1]) + 0.0
+    if low > high:
+        raise ValueError(
+            f"{name} is a reversed interval: {given!r}. Give the low end first: ({high:g}, {low:g})."
+        )
+    return low if low == high else (low, high)
 
 
 def whole(name: str, given: object, least: int, most: int) -> int:

@@ -169,7 +169,7 @@ def test_an_optimistic_prior_has_power_at_once_and_loses_it():
         ),
         (lambda: ob.design(5, 5, ob.Contaminated(ob.Normal(0, 1), 0.1), measure="rd"), "only that can be"),
         (
-            lambda: ob.design(900, 900, LOGLINEAR, measure="rd", threshold=0.1).chances(0.3, 0.3),
+            lambda: ob.design(9000, 9000, LOGLINEAR, measure="rd", threshold=0.1).chances(0.3, 0.3),
             "the limit is",
         ),
         (lambda: ob.sample_size(0.3, 0.3, LOGLINEAR, measure="rd", threshold=0.1), "the limit is"),

@@ -123,6 +123,12 @@ def test_refusals(options, cause):
         ob.Incomplete(ORDINARY, **options)
 
 
+def test_weighted_records_may_lack_a_fraction_of_a_patient():
+    assert "missing: 2 in group 1" in " ".join(
+        repr(ob.analyze(ob.Table(9, 4, 5, 11, missing=(1.5, 0)))).split()
+    )
+
+
 def test_a_completion_with_no_posterior_is_refused():
     with pytest.raises(ValueError, match=r"can be completed to .* 0/7 v .* 0/6"):
         ob.analyze(ob.Incomplete(ob.Table(0, 6, 0, 4), (1, 2)), ob.Normal(0, 1), "rd")

@@ -133,7 +133,7 @@ class IncompleteAnalysis(Analysis):
                 raise ValueError(
                     f"The verdicts are mapped for at most {MAX_MAPPED:,} missing outcomes a group."
                 )
-            boundary = boundary_of(Judge(self.priors, criterion, missing, self.table.counts))
+            boundary = boundary_of(Judge(self.priors, criterion, missing, self.table.counts), blocks=5)
             self._maps[criterion] = boundary.runs(Window(0, missing[0], 0, missing[1]))
         return self._maps[criterion]
 

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..analysis.blocks import Progress
 from ..analysis.criterion import Criterion
 from ..analysis.design import plan
 from ..analysis.design.size import SampleSize, SizeSearch
@@ -12,7 +11,7 @@ from ..priors.union import Priors, as_priors
 
 
 class Design(plan.Design):
-    __doc__ = plan.Design.__doc__
+    """The result of `design`."""
 
     def report(
         self,
@@ -32,7 +31,7 @@ class Design(plan.Design):
         from ..report.design import DesignDocument
 
         assumed = Assumptions.of(self.sizes, risks, within=within, groups=groups, event=event)
-        page = DesignDocument(Protocol(assumed, self.priors, self.criterion, self.progress, self)).html()
+        page = DesignDocument(Protocol(assumed, self.priors, self.criterion, design=self)).html()
         if path is not None:
             write_text(path, page)
         return page
@@ -46,7 +45,6 @@ def design(
     measure: str = "or",
     threshold: float | None = None,
     level: float = 0.95,
-    progress: Progress | None = None,
 ) -> Design:
     """Find the exact chance of each verdict in a trial that is yet to be run.
 
@@ -58,8 +56,6 @@ def design(
         As for `analyze`. A table that the set refuses counts as inconclusive.
     threshold, level
         As for `Analysis.verdict`. For non-inferiority, the threshold is the margin.
-    progress
-        Called during long work with the numbers of steps done and in all.
 
     Examples
     --------
@@ -71,7 +67,7 @@ def design(
     0.728
     """
     sizes = plan.size("first", first), plan.size("second", second)
-    return Design(sizes, as_priors(priors), Criterion.of(measure, level, threshold), progress=progress)
+    return Design(sizes, as_priors(priors), Criterion.of(measure, level, threshold))
 
 
 def sample_size(
@@ -84,7 +80,6 @@ def sample_size(
     measure: str = "or",
     threshold: float | None = None,
     level: float = 0.95,
-    progress: Progress | None = None,
 ) -> SampleSize:
     """Find the least size of trial that reaches a power, and the size from which it stays there.
 
@@ -98,7 +93,7 @@ def sample_size(
         The chance wanted. Sizes up to 100,000 a group are tried, or 10,000 under normal priors.
     allocation
         The first group's size over the second's. The first is rounded up.
-    priors, measure, threshold, level, progress
+    priors, measure, threshold, level
         As for `design`.
 
     Examples
@@ -109,4 +104,4 @@ def sample_size(
     """
     risks = plan.risk("first", first), plan.risk("second", second)
     criterion = Criterion.of(measure, level, threshold)
-    return SizeSearch(as_priors(priors), criterion, risks, power, allocation, progress).run()
+    return SizeSearch(as_priors(priors), criterion, risks, power, allocation).run()

@@ -1,12 +1,13 @@
 """A table with missing outcomes, and the tables that it could be completed to."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..arguments import as_float, is_number
+from ..arguments import as_float, checked, is_number
 from ..numerics.arrays import Floats
 from .table import MAX_COUNT, MIN_COUNT, Table, as_table
 
@@ -57,13 +58,9 @@ class Incomplete:
         second: float | Sequence[float] = ANY_SHARE,
     ) -> None:
         table = as_table(table)
-        if missing is None and not any(table.missing):
-            raise ValueError(
-                "missing is needed, as these data lack no outcomes: give a number for each group."
-            )
         vars(self).update(
             table=table,
-            missing=_numbers_missing(table.missing if missing is None else missing, table),
+            missing=_numbers_missing(missing, table),
             first=checked_share("first", first),
             second=checked_share("second", second),
         )
@@ -92,45 +89,33 @@ class Incomplete:
         stated = "".join(f", {name}={share}" for name, share in shares if share != ANY_SHARE)
         return f"Incomplete({self.table!r}, missing={self.missing}{stated})"
 
-    def __str__(self) -> str:
-        return "{}, with {} and {} outcomes missing".format(self.table, *self.missing)
 
-
-def _pair(given: Any) -> list[Any] | None:
-    given = given.tolist() if hasattr(given, "tolist") else given
-    is_pair = isinstance(given, Sequence) and not isinstance(given, str | bytes) and len(given) == 2
-    return list(given) if is_pair and all(map(is_number, given)) else None
-
-
-def _numbers_missing(given: object, table: Table) -> tuple[int, ...]:
-    if (pair := _pair(given)) is None:
+def _numbers_missing(given: Any, table: Table) -> tuple[int, ...]:
+    if given is None:
+        if not any(table.missing):
+            raise ValueError(
+                "missing is needed, as these data lack no outcomes: give a number for each group."
+            )
+        return tuple(map(math.ceil, table.missing))  # weighted records may lack a fraction
+    pair = list(given) if isinstance(given, Sequence) or np.ndim(given) else []
+    if len(pair) != 2 or not all(map(is_number, pair)):
         raise TypeError(f"missing must be two numbers of patients, one for each group; got {given!r}.")
-    for number, group, total in zip(map(as_float, pair), table.groups, table.totals, strict=True):
+    for number, group, total, known in zip(
+        map(as_float, pair), table.groups, table.totals, table.missing, strict=True
+    ):
         if number < 0 or not number.is_integer():
             raise ValueError(
                 f"missing must be whole numbers of patients, 0 or more; got {number:.15g} for {group}."
             )
         if number + total > MAX_COUNT:
             raise ValueError(f"missing makes {group} too large: a group holds at most {MAX_COUNT:g}.")
-    if pair[0] < table.missing[0] or pair[1] < table.missing[1]:
-        raise ValueError(
-            "missing must include the {} and {} outcomes that the records themselves lack; ".format(
-                *table.missing
+        if number < known:
+            raise ValueError(
+                f"missing must include the {known} that the records lack in {group}; got {number:g}."
             )
-            + "got {:g} and {:g}.".format(*pair)
-        )
     return tuple(map(int, pair))
 
 
 def checked_share(name: str, given: object) -> Share:
-    if (pair := _pair([given, given] if is_number(given) else given)) is None:
-        raise TypeError(f"{name} must be a share, as a number or a (low, high) pair; got {given!r}.")
-    low, high = map(as_float, pair)
-    if not (0 <= low <= 1 and 0 <= high <= 1):
-        raise ValueError(
-            f"{name} is the share of a group's missing patients who had the event, so it must be from 0 "
-            f"to 1; got {given!r}."
-        )
-    if low > high:
-        raise ValueError(f"{name} is a reversed interval: {given!r}. Give the low end first.")
-    return low, high
+    share = checked(name, given, 0, 1)
+    return share if isinstance(share, tuple) else (share, share)

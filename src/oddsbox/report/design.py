@@ -247,10 +247,10 @@ def curves(plans: Design | Mapping[str, Design], assumed: Assumptions, suffix: s
 
 def share(chance: float, side: int = 0) -> str:
     """A chance in per cent, rounded down for `side` −1 and up for 1. Neither end is shown as certain."""
-    if chance < 1e-4 or chance > 0.999:
-        return {1: ("0.01%", "100%"), -1: ("below 0.01%", "above 99.9%"), 0: ("< 0.01%", "> 99.9%")}[side][
-            chance > 0.5
-        ]
+    if chance < 1e-4:
+        return "0.01%" if side > 0 else "< 0.01%"
+    if chance > 0.999:
+        return "100%" if side > 0 else "> 99.9%"
     return f"{rounded(100 * chance, side, 3)}%" if side else f"{100 * chance:.2f}%"
 
 

@@ -14,8 +14,13 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-def boundary_of(judge: Judge) -> Walk | Census:
-    return Walk(judge, slanted=not judge.rises_with_events) if judge.rises_at_fixed_total else Census(judge)
+def boundary_of(judge: Judge, blocks: int = 100) -> Walk | Census:
+    """Tables with no order are judged up to this many `blocks`."""
+    return (
+        Walk(judge, slanted=not judge.rises_with_events)
+        if judge.rises_at_fixed_total
+        else Census(judge, blocks)
+    )
 
 
 def as_frame(runs: Runs) -> "pd.DataFrame":

@@ -6,15 +6,12 @@ from ...numerics.batching import slices
 from .judge import Judge
 from .outcomes import Runs, Window
 
-MAX_BLOCKS = 100
-
 
 class Census:
     """Answers as a `Walk` does, and likewise keeps what it has learnt."""
 
-    def __init__(self, judge: Judge) -> None:
-        self.judge = judge
-        self.limit = MAX_BLOCKS * judge.tables_a_block
+    def __init__(self, judge: Judge, blocks: int) -> None:
+        self.judge, self.limit = judge, blocks * judge.tables_a_block
         self._known: dict[tuple[int, int], int] = {}
 
     def refuse_beyond_limit(self, tables: int) -> None:

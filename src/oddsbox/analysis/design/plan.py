@@ -43,7 +43,7 @@ class Error(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Design:
-    """The result of `design`. Tables are judged when a question first needs them, and only once."""
+    """Tables are judged when a question first needs them, and only once."""
 
     sizes: tuple[int, int]
     priors: PriorSet
