@@ -44,4 +44,5 @@ def _block(family: Family, data: Data, asked: Sequence[Asked], values: Floats) -
     # Data may keep what earlier questions computed. A copy starts as a worker's would.
     model, cases = family.model(copy(data)), np.zeros(len(values), dtype=np.intp)
     members = cache(lambda link: Members(model, link, cases, values))
-    return np.array([members(each.link(np.array(given))).answers(each, *given) for each, given in asked])
+    answers = cache(lambda each, *given: members(each.link(np.array(given))).answers(each, *given))
+    return np.array([answers(each, *given) for each, given in asked])

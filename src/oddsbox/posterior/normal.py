@@ -9,6 +9,7 @@ from scipy.special import log_expit
 from ..numerics.arrays import Floats, Mask, Rows, where_true
 from ..numerics.density import Density, Kinked
 from ..numerics.interpolation import Interpolant
+from ..numerics.plane import log_masses
 from .base import Exponential, Parts
 from .dependent import Contrast, Curved
 from .kernels import Binomial
@@ -197,13 +198,23 @@ class LogLinearModel(TwoGroups, Exponential):
         # Going from (θ2, θ3) to the logits has the Jacobian ½.
         constant = np.log(2) + np.linalg.slogdet(2 * np.pi * self.covariance)[1] / 2
         at_centre = (self.log_at_centre + self.split.log_at_centre)[cases]
-        return np.asarray(self._joint(cases, values).marginal.log_mass + at_centre - constant)
+        slices = self._slices(cases, values)
+        mass = log_masses(slices.log_kernel, slices.centre, slices.precision)
+        if (unsure := np.isnan(mass)).any():
+            mass[unsure] = self._joint(cases[unsure], values[unsure]).marginal.log_mass
+        return np.asarray(mass + at_centre - constant)
 
     def log_normaliser(self, cases: Rows, eta: Floats) -> Floats:
         square = (eta * np.linalg.solve(self.covariance, eta.T).T).sum(axis=1)
         return np.asarray(self.log_marginal(cases, eta) + square / 2)
 
     def _joint(self, tables: Rows, values: Floats) -> Joint:
+        slices, rows = self._slices(tables, values), np.arange(len(tables))
+        table = slices.log_total
+        marginal = Density.near(table, table.centre, table.scale, np.zeros((len(rows), 1)))
+        return Joint(marginal, lambda at, delta: 0 * delta, slices, rows, np.full((2, len(rows)), np.inf))
+
+    def _slices(self, tables: Rows, values: Floats) -> OddsSlices:
         means = np.ascontiguousarray(values.T)
         (p22, p23), (_, p33) = self.inverse
 
@@ -222,10 +233,7 @@ class LogLinearModel(TwoGroups, Exponential):
         precision = TO_THETAS.T @ self.inverse @ TO_THETAS
         total, pull = self.precision[tables] + precision, (prior_centre - self.logits[tables]) @ precision
         centre = self.logits[tables] + np.linalg.solve(total, pull[:, :, None])[:, :, 0]
-        slices, rows = OddsSlices(log_kernel, centre, total), np.arange(len(tables))
-        table = slices.log_total
-        marginal = Density.near(table, table.centre, table.scale, np.zeros((len(rows), 1)))
-        return Joint(marginal, lambda at, delta: 0 * delta, slices, rows, np.full((2, len(rows)), np.inf))
+        return OddsSlices(log_kernel, centre, total)
 
     def _log_split(self, tables: Rows, mean: Floats) -> Floats:
         tables, centre = np.broadcast_to(tables, mean.shape).ravel(), mean.ravel()

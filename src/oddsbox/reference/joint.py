@@ -29,7 +29,7 @@ class Likelihood:
 
     def __init__(self, counts: tuple[float, ...], on: Link, digits: int, lost: int) -> None:
         self.counts, self.on, self.fixed = counts, on, fixed_point(digits + lost + 6)
-        self.marcher, self.whole = Marcher(self.fixed, digits + 1), cache(self.along)
+        self.marcher, self.whole = Marcher(self.fixed, digits), cache(self.along)
         self._shift, self._scale = 0, self.fixed.one  # from the last line's peak
 
     def kernel(self, sign: int, gap: Real, powers: tuple[Real, ...]) -> Callable[[Logs], int]:
@@ -78,6 +78,9 @@ class Likelihood:
 class Joint(Distribution):
     """A subclass gives the likelihood to any number of digits, and the log prior of δ."""
 
+    # Whether the prior is flat along the lines, so that only the counts keep the risks from 0 and 1.
+    _has_flat_level = True
+
     def __init__(self, measure: str, digits: int, lost: int) -> None:
         super().__init__(measure, digits, lost)
         with self._working():
@@ -114,7 +117,14 @@ class Joint(Distribution):
     def _over_gaps(self, inner: OfGap, sign: int, low: Real, high: Real, floor: int) -> int:
         """The log integral over a range of one sign's gaps."""
         fixed, (peak, scale) = self._fixed, self._peak
-        if self._on == "log" and not low and sum(self._table.counts[1::2]) < self.digits:
+        # With few non-events, a line of the RR has fractional powers or logs of a small gap.
+        _, b, _, d = self._table.counts
+        if (
+            self._on == "log"
+            and not low
+            and b + d < self.digits
+            and (b % 1 or d % 1 or self._link == "logit")
+        ):
             return self._opening(lambda gap, spare: inner(sign, gap), sign, low, high, floor)
 
         def log_f(gap: int) -> int:
@@ -260,5 +270,3 @@ class Joint(Distribution):
         ends = fixed.nothing, -fixed.nothing
         peak, _, step = table.marcher.climb(log_f, 0, fixed.one, *ends)
         return self._share(table.marcher.log_integral(log_f, [peak, -peak], step, *ends, fixed.nothing))
-
-    _has_flat_level = True

@@ -25,7 +25,7 @@ class Marcher:
 
     def __init__(self, fixed: Fixed, digits: int) -> None:
         self.fixed, self._depth = fixed, digits * math.log(10)
-        self._nodes, self._weights, self._to_end = _rule(digits + 5, fixed)
+        self._nodes, self._weights, self._to_end = _rule(digits + 6, fixed)
 
     def log_integral(
         self, log_f: FixedFunction, starts: Iterable[int], scale: int, low: int, high: int, floor: int
