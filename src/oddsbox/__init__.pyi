@@ -16,13 +16,13 @@ from .priors.beta import Beta as Beta
 from .priors.contaminated import Contaminated as Contaminated
 from .priors.density_ratio import DensityRatio as DensityRatio
 from .priors.dirichlet import Dirichlet as Dirichlet
-from .priors.edges import Spiked as Spiked
-from .priors.edges import Stepped as Stepped
 from .priors.ignorance import NearIgnorance as NearIgnorance
 from .priors.kumaraswamy import Kumaraswamy as Kumaraswamy
 from .priors.loglinear import LogLinear as LogLinear
 from .priors.mixture import Mixture as Mixture
 from .priors.normal import Normal as Normal
+from .priors.spiked import Spiked as Spiked
+from .priors.stepped import Stepped as Stepped
 from .study import run_study as run_study
 
 __version__: str

@@ -87,6 +87,26 @@ def test_no_member_of_a_set_of_bases_passes_its_bounds():
                 assert ask(whole).lower <= ask(one).lower < ask(one).upper <= ask(whole).upper
 
 
+@pytest.mark.parametrize("measure", ["rd", "log_rr"])
+def test_contaminated_means_and_variances_match_a_million_point_masses(measure):
+    first, second = np.meshgrid(*[(np.arange(1000) + 0.5) / 1000] * 2)
+    odds = 0.1 / 0.9 * stats.beta.pdf(first[:1], 8, 14) * stats.beta.pdf(second[:, :1], 5, 22)
+    effect, share = EFFECTS[measure](first, second), odds / (1 + odds)
+    mean, variance = np.average(effect, weights=odds), np.cov(effect.ravel(), aweights=odds.ravel(), ddof=0)
+
+    def most_about(centre):
+        return ((1 - share) * (variance + (mean - centre) ** 2) + share * (effect - centre) ** 2).max()
+
+    means, least = (
+        mean + share * (effect - mean),
+        ((1 - share) * (variance + share * (effect - mean) ** 2)).min(),
+    )
+    most = optimize.minimize_scalar(most_about, bounds=(mean - 1, mean + 1), options={"xatol": 1e-7}).fun
+    result = ob.analyze(TABLE, ob.Contaminated(FLAT, 0.1), measure)
+    assert ends(result.mean()) == approx((means.min(), means.max()), abs=1e-4)
+    assert ends(result.variance()) == approx((least, most), rel=2e-4)
+
+
 def test_contamination_of_the_sign_has_a_closed_form():
     # The likeliest pair of equal risks is the pooled one, and the likeliest of all has the first greater.
     marginal, odds = special.beta(8, 14) * special.beta(5, 22), 0.1 / 0.9
@@ -198,7 +218,7 @@ def test_a_union_names_the_part_that_attains_a_bound():
     "priors",
     [
         ob.Contaminated(FLAT, 0.1),
-        ob.DensityRatio(FLAT, 3),
+        ob.DensityRatio(ob.Normal(0, 1), 3),
         ob.Arms(FLAT, ob.Mixture(ob.Beta(9, 30), FLAT, (0.2, 0.8))),
     ],
     ids=str,

@@ -205,9 +205,9 @@ class Spikes(NamedTuple):
         """The effect at which the gain is greatest, which is ±FARTHEST if it rises for ever."""
         start = np.where(np.abs(place) < FAR, place, 0)
         ends = np.minimum(np.maximum(4 * np.abs(start) * (end == END), end), self.profile.link.span)
-        grid = [self.profile.grid(self.cases, 601 if dense else 61, ends), start + self.width * _STEPS]
+        grid = [self.profile.grid(self.cases, 301 if dense else 61, ends), start + self.width * _STEPS]
         points = np.clip(np.vstack(grid + ([] if marks is None else [marks])), -ends, ends)
-        x, top = maximise(gain, points, count=2 + dense, rounds=8 + 7 * dense)
+        x, top = maximise(gain, points, rounds=8 + 5 * dense)
         if len(far := where_true(np.abs(x) > np.maximum(0.99 * ends, 1))):
             x[far] = np.where(
                 top[far] > gain(far, x[None, far] / 2)[0] + 1e-6, np.copysign(FARTHEST, x[far]), x[far]

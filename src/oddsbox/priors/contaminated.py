@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from functools import partial
 
 from .doubt import Doubt
-from .edges import checked_epsilon, require_marginal
 from .family import Family
 from .neighbourhood import AroundBase, Neighbourhood
+from .spiked import checked_epsilon, require_marginal
 from .union import Priors
 
 

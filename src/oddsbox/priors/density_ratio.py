@@ -5,9 +5,9 @@ from functools import partial
 
 from ..arguments import number
 from .doubt import Doubt
-from .edges import MAX_RATIO
 from .family import Family
 from .neighbourhood import AroundBase, Neighbourhood
+from .stepped import MAX_RATIO
 from .union import Priors
 
 

@@ -20,13 +20,14 @@ from .beta import Beta
 from .contaminated import Contaminated
 from .density_ratio import DensityRatio
 from .dirichlet import Dirichlet
-from .edges import Spiked, Stepped
 from .heterogeneity import HalfCauchy, HalfNormal, LogNormal
 from .ignorance import NearIgnorance
 from .kumaraswamy import Kumaraswamy
 from .loglinear import LogLinear
 from .mixture import Mixture
 from .normal import Normal
+from .spiked import Spiked
+from .stepped import Stepped
 from .union import AnyOf
 
 DEEPEST = 12

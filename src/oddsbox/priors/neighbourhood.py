@@ -12,10 +12,11 @@ from ..posterior.neighbourhood import Around
 from ..posterior.surrounding import ExponentialSurrounding, Surrounding, edge_of
 from ..posterior.utility import Expectation
 from .base import PriorSet
-from .edges import Spiked, Stepped, point_refusals, profiles_of
 from .extended import Extended
 from .family import Claim, Data, Family, Member
 from .ranges import Range, Region
+from .spiked import Spiked, point_refusals, profiles_of
+from .stepped import Stepped
 from .union import Priors, as_priors
 
 LEAN = Range(-1.0, 1.0, False, 3, label="lean within the neighbourhood")
