@@ -42,6 +42,16 @@ def safety_reports(count):
     ).round()
 
 
+def meta_analysis(count):
+    size, logit = rng.integers(20, 2000, count), rng.normal(-2.5, 0.7, count)
+    a, c = (rng.binomial(size, special.expit(logit + effect)) for effect in (rng.normal(-0.3, 0.3, count), 0))
+    return pd.DataFrame({"a": a, "b": size - a, "c": c, "d": size - c})
+
+
+def questions(result):
+    return result.interval(), result.quantile(0.5), result.cdf(1)
+
+
 def by_scipy(a, b, c, d):
     """Three quantiles and P(OR ≤ 1) for Beta(a, b) against Beta(c, d), to nine digits."""
     ends = special.logit([special.betaincinv(c, d, 1e-13), 1 - special.betaincinv(d, c, 1e-13)])
@@ -98,8 +108,7 @@ def batches():
 
     def singly(priors, count):
         def ask(counts):
-            result = ob.analyze(ob.Table(*counts), priors)
-            return result.interval(), result.quantile(0.5), result.cdf(1)
+            return questions(ob.analyze(ob.Table(*counts), priors))
 
         return lambda: sum(seconds(ask, counts) for counts in trials(count).to_numpy()) / count
 
@@ -108,16 +117,19 @@ def batches():
         "`analyze_many`, Dirichlet, OR, sparse tables": many(safety_reports, 8000, IDM, "or"),
         "`analyze_many`, Kumaraswamy, OR": many(trials, 8000, BOX, "or"),
         "`analyze_many`, Kumaraswamy, RR": many(trials, 2000, BOX, "rr"),
-        "`analyze_many`, Kumaraswamy, RD": many(trials, 2000, BOX, "rd"),
         "`analyze_many`, Dirichlet, RD (a search)": many(trials, 800, IDM, "rd"),
-        "`analyze_many`, Dirichlet, RD, sparse tables": many(safety_reports, 400, IDM, "rd"),
-        "`analyze_many`, `Normal` box, OR": many(trials, 100, NORMAL, "or"),
+        "`analyze_many`, `Normal` box, OR": many(trials, 400, NORMAL, "or"),
+        "`analyze_many`, `Normal` box, RR": many(trials, 50, NORMAL, "rr"),
         "`sweep`, Kumaraswamy, two priors": lambda: (
             seconds(ob.analyze(trials(1).to_numpy().reshape(2, 2), BOX).sweep, 4096, 1) / 2048
         ),
         "`analyze`, Kumaraswamy": singly(BOX, 60),
         "`analyze`, `Normal` box": singly(NORMAL, 20),
         "`analyze`, `LogLinear` box": singly(LOGLINEAR, 4),
+        "`pool`, twenty trials, the default sets": lambda: seconds(
+            lambda: questions(ob.pool(meta_analysis(20)))
+        ),
+        "`design`, 500 an arm": lambda: seconds(lambda: ob.design(500, 500).chances(0.35, 0.25)),
     }
     peers = peer_seconds(by_scipy, 40), peer_seconds(by_sampling, 4)
     rows = [
@@ -127,24 +139,17 @@ def batches():
     for name, job in jobs.items():
         ratio, each = sorted((peer_seconds(by_scipy) / (each := job()), each) for _ in range(3))[1]
         rows.append([name, short(each), f"{float(f'{ratio:.2g}'):g}×"])
-    show(["job", "a table", "against the SciPy script"], rows)
+    show(["job", "time", "against the SciPy script"], rows)
 
 
 def calls():
     asks = {
-        "`mean`": lambda result: result.mean(),
-        "`interval`": lambda result: result.interval(),
-        "`variance`": lambda result: result.variance(),
-        "`density`": lambda result: result.density(result.measure.null + 0.1),
         "`probability(low, high)`": lambda result: result.probability(
             result.measure.null - 0.1, result.measure.null + 0.1
         ),
         "`summary`": lambda result: result.summary(),
         "`pbox().to_frame`": lambda result: result.pbox().to_frame(),
-        "`sweep`": lambda result: result.sweep(),
-        "`context`": lambda result: result.context(),
         "`verify`": lambda result: result.verify(),
-        "`tipping_point`": lambda result: ob.tipping_point(result.table, result.measure.name),
     }
     small, large = (
         ob.Table(*rng.integers(2, 30, 4)),
@@ -154,13 +159,9 @@ def calls():
         "Dirichlet OR": (IDM, "or"),
         "Dirichlet RD": (IDM, "rd"),
         "Kumaraswamy OR": (BOX, "or"),
-        "`Normal` OR": (NORMAL, "or"),
+        "`Normal` RR": (NORMAL, "rr"),
     }
-    (
-        ob.analyze(small).context(),
-        ob.analyze(small).sweep(),
-        ob.tipping_point(large),
-    )  # imports are timed with the commands
+    ob.analyze(small).verify()  # imports are timed with the commands
     rows = [
         [
             name,
@@ -185,17 +186,13 @@ def commands():
         run(sys.executable, "-c", "import pandas, scipy.stats"),
     )
     rows = [['`python -c "import pandas, scipy.stats"`', short(imports), "1"]]
-    study = Path(__file__).parents[1] / "examples" / "study.toml"
     with tempfile.TemporaryDirectory() as folder:
-        for count in (40, 100_000):
-            safety_reports(count).to_csv(Path(folder, f"{count}.csv"), index=False)
+        safety_reports(100_000).to_csv(Path(folder, "100000.csv"), index=False)
         lines = {
             "--help": ["--help"],
             "analyze 54/122 14/65": ["analyze", "54/122", "14/65"],
             "analyze 54/122 14/65 --out DIR": ["analyze", "54/122", "14/65", "--out", Path(folder, "one")],
-            "batch (40 rows)": ["batch", Path(folder, "40.csv")],
             "batch (100,000 rows) --format csv": ["batch", Path(folder, "100000.csv"), "--format", "csv"],
-            "run examples/study.toml": ["run", study],
         }
         for name, words in lines.items():
             rows.append([f"`oddsbox {name}`", short(took := run(oddsbox, *words)), f"{took / imports:.2g}"])
