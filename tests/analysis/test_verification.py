@@ -29,3 +29,12 @@ def test_a_bound_that_is_too_narrow_is_caught(monkeypatch):
         ["mean", "upper", "mpmath"],
         ["mean", "upper", "interior"],
     ]
+
+
+def test_a_median_of_zero_agrees_where_a_limit_has_no_spread():
+    assert ob.analyze(ob.Table(1, 0, 0, 1), measure="rd").verify(digits=9)["agrees"].all()
+
+
+def test_a_prior_on_the_risk_ratio_is_verified():
+    result = ob.analyze(ob.Table(44, 80, 57, 68), ob.Normal(-0.25, 0.15, on="rr"), "rr")
+    assert result.verify(threshold=0.8, digits=9)["agrees"].all()

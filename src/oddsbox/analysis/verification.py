@@ -73,7 +73,9 @@ def _scale(found: dict[str, Any], name: str, question: Question, bound: float) -
         return 0.0
     if isinstance(question, Variance | Tail) or question.measure.is_ratio:
         return abs(bound) + 1e-280
-    spread = math.sqrt(found["variance"].lower) if "variance" in found else math.inf
+    spread = (
+        math.sqrt(found["variance"].lower or found["variance"].upper) if "variance" in found else math.inf
+    )
     return max(abs(bound), spread if QUANTITIES[name].is_effect and math.isfinite(spread) else 1.0)
 
 

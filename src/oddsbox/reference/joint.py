@@ -202,9 +202,9 @@ class Joint(Distribution):
                 first, second = (
                     finer._moment(mp.mpf(k)) if self._is_ratio else finer._power(k) for k in (1, 2)
                 )
-                if second == mp.inf or second - first**2 > second / 10 ** (more + 2):
+                if second == mp.inf or second - first**2 > second / 10 ** (more + 1):
                     return second if second == mp.inf else second - first**2
-                more = int(mp.log10(second / max(second - first**2, second / 10**finer.digits)))
+                more = int(mp.log10(second / max(second - first**2, second / 10**finer.digits)) + 0.5)
 
     def _location(self) -> tuple[Real, Real]:
         peak, scale = self._peak
