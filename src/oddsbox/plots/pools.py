@@ -1,6 +1,6 @@
 """A pool's forest plot, and the map of its conclusion over the two priors."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -10,6 +10,8 @@ from matplotlib.axes import Axes
 from ..analysis.criterion import Criterion
 from ..analysis.pooling.result import PoolAnalysis
 from ..analysis.pooling.subsets import each_alone
+from ..posterior.links import LOGIT
+from ..posterior.measures import MEASURES
 from ..posterior.normal import is_silent
 from ..priors.heterogeneity import Heterogeneity, LogNormal, Scaled, Tau
 from ..priors.normal import Normal
@@ -20,14 +22,15 @@ from .contours import contour, deciding
 from .rows import MOST_ROWS, Row, draw_rows, labelled
 
 
-def pooled_rows(result: PoolAnalysis, criterion: Criterion, label: str = "Pooled") -> list[Row]:
-    """The mean effect and, unless it is common to all, a new study's."""
-    rows = [
-        Row.of(label, result, criterion, counts=result.review.counts.sum(axis=0).tolist(), mark="diamond")
-    ]
-    return (
-        rows if result.is_common else [*rows, Row.of("A new study", result.new_study, criterion, mark="bar")]
-    )
+def pooled_row(label: str, result: PoolAnalysis, criterion: Criterion) -> Row:
+    return Row.of(label, result, criterion, counts=result.review.counts.sum(axis=0).tolist(), mark="diamond")
+
+
+def side_by_side(
+    pools: Mapping[str, PoolAnalysis], ax: Axes, criterion: Criterion, whole: PoolAnalysis
+) -> Axes:
+    rows = [pooled_row(name, each, criterion) for name, each in pools.items()]
+    return draw_rows(rows, ax, criterion, ("Pool", *map(capital, whole.groups)), data=whole.caveats)
 
 
 def forest(
@@ -39,25 +42,23 @@ def forest(
     **layer: Any,
 ) -> Axes:
     """Each study alone, unless there are too many to read, above the pooled rows."""
-    review, rows = result.review, []
     if result.of != "effect":
         raise ValueError("A forest plot takes the pool itself, and shows a new study's effect beneath it.")
+    if result.measure.link is not LOGIT:  # the baseline risk is no study's own
+        result, criterion = replace(result, measure=MEASURES["or"]), Criterion.of("or", criterion.level)
+    review, rows, is_single = result.review, [], result.priors.is_single
     if len(review.counts) <= MOST_ROWS:
         alone = np.where(is_silent(review.counts)[:, None, None], np.nan, each_alone(result, criterion))
-        for label, cells, (median, interval) in zip(
-            labelled(review.labels, labels), review.counts.tolist(), alone.tolist(), strict=True
-        ):
+        names = labelled(review.labels, labels)
+        for name, cells, (median, ends) in zip(names, review.counts.tolist(), alone.tolist(), strict=True):
             note = "adds nothing" if cells[0] + cells[2] else "no events"
-            rows.append(
-                Row(
-                    label, tuple(interval), tuple(median), cells, note=note, is_single=result.priors.is_single
-                )
-            )
-    heads = review.counted(1).split()[1].capitalize(), *map(capital, groups or review.groups)
-    label = "Pooled, common effect" if result.is_common else "Pooled, random effects"
-    return draw_rows(
-        rows + pooled_rows(result, criterion, label), ax, criterion, heads, data=result.headline, **layer
-    )
+            rows.append(Row(name, tuple(ends), tuple(median), cells, note=note, is_single=is_single))
+    model = "common effect" if result.is_common else "random effects"
+    rows.append(pooled_row(f"Pooled, {model}", result, criterion))
+    if not result.is_common:
+        rows.append(Row.of("A new study", result.new_study, criterion, mark="bar"))
+    heads = [capital(each) for each in (review.counted(1).split()[1], *(groups or review.groups))]
+    return draw_rows(rows, ax, criterion, heads, data=result.headline, **layer)
 
 
 def heterogeneity(

@@ -54,9 +54,7 @@ class PoolDocument(AnalysisDocument):
             if result.is_common
             else "the pooled"
         )
-        return f"{kind} {plain}" + (
-            f" {pool_words.at_baseline(result)}," if result.measure.link is not LOGIT else ""
-        )
+        return f"{kind} {plain}" + (f" {result.at_baseline}," if result.measure.link is not LOGIT else "")
 
     def facts(self) -> dict[str, str]:
         return pool_words.facts(self.result)
@@ -125,9 +123,9 @@ class PoolDocument(AnalysisDocument):
             return sections
         is_listed = len(self.result.review.counts) <= MOST_LISTED
         forest = (
-            "Each table by itself, under the priors for the mean effect, above the pooled effect."
+            "Each table's own odds ratio, under the priors for the mean effect, above the pooled one."
             if is_listed
-            else "The pooled effect. The tables are too many to draw, and are listed in studies.csv."
+            else "The pooled odds ratio. The tables are too many to draw, and are listed in studies.csv."
         )
         mapped = "Each single prior's verdict, over the prior for τ and the sd of that for the mean effect."
         sections["Results"][1:1] = [Text(each, "quote") for each in self._prediction()]

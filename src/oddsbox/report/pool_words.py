@@ -29,7 +29,7 @@ def facts(result: PoolAnalysis, data: str = "") -> dict[str, str]:
     if review.missing:
         found["Left out"] = f"For missing counts: {'; '.join(review.missing)}."
     if result.baseline is not None:
-        found["Baseline"] = f"a risk of {result.baseline:.6g} in {second}"
+        found["Baseline"] = result.at_baseline.removeprefix("at ")
     return found | {"Heterogeneity": result.heterogeneity.describe()}
 
 
@@ -43,10 +43,6 @@ def columns(result: PoolAnalysis) -> dict[str, Any]:
         "uninformative": review.silent,
         "left_out": "; ".join(review.missing),
     }
-
-
-def at_baseline(result: PoolAnalysis) -> str:
-    return f"at a risk of {result.baseline:.6g} in {result.groups[1]}"
 
 
 def design(result: PoolAnalysis, measures: Sequence[Measure], pooled: str) -> str:
@@ -65,7 +61,7 @@ def design(result: PoolAnalysis, measures: Sequence[Measure], pooled: str) -> st
         _silent(result),
         review.left_out,
         model,
-        implied and f"From the odds ratio we derived the {methods.named(implied)} {at_baseline(result)}.",
+        implied and f"From the odds ratio we derived the {methods.named(implied)} {result.at_baseline}.",
         not result.is_common
         and "Each prior for τ was taken with each of the following priors for the mean effect.",
     ]

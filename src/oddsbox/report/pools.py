@@ -104,18 +104,18 @@ class PoolsDocument(Document):
 
     def details(self) -> Sections:
         from .. import plots
+        from ..plots.pools import side_by_side
         from ..plots.rows import MOST_ROWS
 
         options: dict[str, Any] = {"level": self.criterion.level, "threshold": self.criterion.threshold}
         blocks: list[Block] = []
         if len(self.pools) <= MOST_ROWS:
-            blocks.append(
-                Picture("forest", "The pools side by side.", partial(plots.forest, self.pools, **options))
-            )
+            draw = partial(side_by_side, self.pools, criterion=self.criterion, whole=self.whole)
+            blocks.append(Picture("forest", "The pools side by side.", draw))
         for number, (name, each) in enumerate(
             self.pools.items() if len(self.pools) <= MOST_FORESTS else [], 1
         ):
-            caption = f"{name}: each table by itself, under the priors for the mean effect, above their pool."
+            caption = f"{name}: each table's odds ratio, under the priors for the mean, above their pool."
             blocks.append(Picture(f"forest-{number}", caption, partial(plots.forest, each, **options)))
         return {"Forest plots": blocks}
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from ... import arguments
 from ...bounds.answer import Bounds
+from ...data.counts import Kind
 from ...numerics.arrays import Floats
 from ...posterior.links import LOGIT
 from ...posterior.measures import MEASURES, Measure
@@ -17,6 +18,7 @@ from ...priors.family import Family, Member
 from ...priors.heterogeneity import HalfNormal, Heterogeneity, Tau, as_heterogeneity
 from ...priors.normal import Normal
 from ...priors.pooled import Pooled
+from ...text import capital
 from ..result import Analysis
 from .review import Review
 
@@ -86,12 +88,21 @@ class PoolAnalysis(Analysis):
     def headline(self) -> tuple[str, ...]:
         review, about = self.review, {"effect": "", "new_study": ": a new study", "tau": ": heterogeneity"}
         event = [f"Event: {review.event}"] * (review.event != "event")
-        left_out = [review.left_out] * bool(review.missing)
-        return (
-            *event,
-            f"{' against '.join(review.groups)}, {review.counted(len(review.counts))}{about[self.of]}",
-            *left_out,
-        )
+        pooled = f"{' against '.join(review.groups)}, {review.counted(len(review.counts))}{about[self.of]}"
+        return *event, pooled, *self.caveats
+
+    @property
+    def caveats(self) -> list[str]:
+        """What every figure must say. Many rows that were left out are named by their numbers."""
+        review, lines = self.review, [self.review.left_out] * bool(self.review.missing)
+        if len(review.missing) > 3:
+            numbers = map(str, review.frame.index[review.kinds == Kind.MISSING])
+            lines = [f"{len(review.missing):,} rows left out for missing counts: {', '.join(numbers)}"]
+        return lines if self.measure.link is LOGIT else [capital(self.at_baseline), *lines]
+
+    @property
+    def at_baseline(self) -> str:
+        return f"at a risk of {self.baseline:.6g} in {self.groups[1]}"
 
     def before(self) -> Self:
         return replace(self, review=self.review.only(np.zeros(len(self.review.frame), dtype=bool)))
