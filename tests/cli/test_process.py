@@ -4,6 +4,7 @@ import os
 import socket
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -34,12 +35,22 @@ def test_a_terminal_that_knows_only_ascii():
     assert done.returncode == 0 and b"Event:   \\u6b7b" in done.stdout
 
 
-def test_a_closed_pipe():
+@pytest.mark.parametrize("line", ["analyze 3/10 4/10", "--help", "--version"])
+def test_a_closed_pipe(line):
     reader, writer = os.pipe()
     os.close(reader)
-    done = subprocess.run([*COMMAND, "analyze", "3/10", "4/10"], stdout=writer, stderr=subprocess.PIPE)
+    done = subprocess.run([*COMMAND, *line.split()], stdout=writer, stderr=subprocess.PIPE)
     os.close(writer)
     assert (done.returncode, done.stderr) == (141, b"")
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+@pytest.mark.parametrize(
+    ("line", "stream"), [("--help", "stdout"), ("analyze x", "stderr"), ("--x", "stderr")]
+)
+def test_a_full_device(line, stream):
+    with Path("/dev/full").open("wb") as full:
+        assert subprocess.run([*COMMAND, *line.split()], **{stream: full}).returncode == 2
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,7 @@ from .design import design
 from .options import Text, flag
 from .pools import pool
 from .priors import priors
-from .terminal import clean_exits, tolerate_any_encoding
+from .terminal import clean_exits, notes_shown, tolerate_any_encoding
 
 # A command is a function whose parameters are Typer's options, or dataclasses of them.
 COMMANDS: list[Callable[..., None]] = [analyze, batch, pool, design, run, priors]
@@ -43,7 +43,8 @@ def main() -> None:
     keys = _keys_of_priors() if words[1:] and set(_HELP).isdisjoint(words) else set()
     for command in COMMANDS:
         app.command()(_flattened(command, keys))
-    app(words, prog_name="oddsbox")
+    with clean_exits():  # --help and --version print before any command runs
+        app(words, prog_name="oddsbox")
 
 
 def _show_version(wanted: bool) -> None:
@@ -89,7 +90,7 @@ def _flattened(command: Callable[..., None], keys: set[str]) -> Callable[..., No
     @functools.wraps(command)
     def gathered(**values: Any) -> None:
         values["keys"] = {key: values[key] for key in extra if values[key] is not None}
-        with clean_exits():
+        with clean_exits(), notes_shown():
             made = {name: groups[name](**{key: values[key] for key in fields[name]}) for name in groups}
             command(**{name: (values | made)[name] for name in own})
 

@@ -9,6 +9,7 @@ import traceback
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from typing import NoReturn, TextIO
 
 import typer
 
@@ -26,7 +27,10 @@ def tolerate_any_encoding() -> None:
 
 
 def say(message: str) -> None:
-    print(_harmless(message), file=sys.stderr, flush=True)
+    try:
+        print(_harmless(message), file=sys.stderr, flush=True)
+    except OSError:  # there is nowhere left to say so, and the status must still be the run's own
+        _abandon(sys.stderr)
 
 
 def show(text: str) -> None:
@@ -36,6 +40,8 @@ def show(text: str) -> None:
 
 def send(data: str | bytes) -> None:
     """Print what is meant for programs: the same bytes as in a file, whatever the locale."""
+    if sys.stdout is None:
+        raise ValueError("standard output is closed: open it, or give --out")
     if isinstance(data, str) and sys.stdout.isatty():
         show(data.removesuffix("\n"))
         return
@@ -63,48 +69,56 @@ def progress_bar() -> Iterator[Callable[[int, int], None] | None]:
 def clean_exits() -> Iterator[None]:
     """End every expected failure with one message and its status. Python's own, 1, is kept for --verify."""
     try:
-        with warnings.catch_warnings(), _notes_shown():
-            warnings.showwarning = lambda message, *_, **__: say(f"Warning: {message}")
-            yield
+        yield
     except KeyboardInterrupt:
-        say("Interrupted.")
-        raise typer.Exit(INTERRUPTED) from None
-    except BrokenPipeError:
-        _abandon_output()  # the reader has had enough, as `head` has
-        raise typer.Exit(CLOSED_PIPE) from None
+        _end(INTERRUPTED, "Interrupted.")
+    except (BrokenPipeError, SystemExit) as ending:
+        # Typer and Rich turn a closed pipe into status 1.
+        if not any(isinstance(each, BrokenPipeError) for each in (ending, ending.__context__)):
+            raise
+        _abandon(sys.stdout)  # the reader has had enough, as `head` has
+        sys.exit(CLOSED_PIPE)
     except ConvergenceError as error:
-        say(f"Error: {error}")
-        raise typer.Exit(UNCONVERGED) from None
+        _end(UNCONVERGED, f"Error: {error}")
     except (ValueError, TypeError, OSError) as error:
-        say(f"Error: {error}".partition("; in Python, ")[0])
         if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EFBIG) and not error.filename:
-            _abandon_output()
-        raise typer.Exit(BAD_INPUT) from None
+            _abandon(sys.stdout)
+        _end(BAD_INPUT, f"Error: {error}".partition("; in Python, ")[0])
     except MemoryError:
-        say("Error: there is not enough memory for this input: split it, or use a machine with more.")
-        raise typer.Exit(BAD_INPUT) from None
+        _end(
+            BAD_INPUT, "Error: there is not enough memory for this input: split it, or use a larger machine."
+        )
     except typer.Exit:
         raise
     except Exception:
-        say(f"{traceback.format_exc()}Error: this is a fault in oddsbox: please report the text above.")
-        raise typer.Exit(OUR_FAULT) from None
+        _end(
+            OUR_FAULT,
+            f"{traceback.format_exc()}Error: this is a fault in oddsbox: please report the text above.",
+        )
 
 
-def _abandon_output() -> None:
+def _end(status: int, message: str) -> NoReturn:
+    say(message)
+    sys.exit(status)
+
+
+def _abandon(stream: TextIO) -> None:
     """Keep Python's last flush from failing as the write before it did."""
     with suppress(io.UnsupportedOperation):
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 @contextmanager
-def _notes_shown() -> Iterator[None]:
-    """Show what the library logs, such as the encoding or the sheet that it read."""
+def notes_shown() -> Iterator[None]:
+    """Show the library's warnings, and what it logs, such as the encoding or the sheet that it read."""
     log, handler = logging.getLogger("oddsbox"), logging.StreamHandler(sys.stderr)
     level = log.level
     log.setLevel(logging.INFO)
     log.addHandler(handler)
     try:
-        yield
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: say(f"Warning: {message}")
+            yield
     finally:
         log.removeHandler(handler)
         log.setLevel(level)
