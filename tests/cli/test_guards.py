@@ -46,12 +46,21 @@ def test_a_folder_of_the_first_release_is_ours(oddsbox):
     assert oddsbox(f"{BATCH} --out out").status == 0
 
 
-@pytest.mark.parametrize("name", ["bounds.csv", "bounds.xlsx"])
+@pytest.mark.parametrize("name", ["bounds.csv", "bounds[1].xlsx"])
 def test_one_file_replaces_only_results(oddsbox, name):
     Path(name).write_text("mine")
     assert "--overwrite" in oddsbox(f"{BATCH} --out {name}").refusal()
     assert oddsbox(f"{BATCH} --out {name} --overwrite").status == 0
     assert oddsbox(f"{BATCH} --out {name}").status == 0
+    Path(name).write_bytes(edited := Path(name).read_bytes() + b"my note")
+    assert f"{name} (edited since" in oddsbox(f"{BATCH} --out {name}").refusal()
+    assert Path(name).read_bytes() == edited
+
+
+def test_a_folder_s_run_leaves_our_single_files(oddsbox):
+    for out in "out/bounds.csv", "out/other.csv", "out", "out/results.csv", "out", "out/bounds.csv":
+        assert oddsbox(f"{BATCH} --out {out}").status == 0
+    assert Path("out/other.csv").exists()
 
 
 @pytest.mark.parametrize("out", ["out", "out/results.csv"])

@@ -1,12 +1,11 @@
-"""Writing one run's files to a folder, in place of the last run's and of nothing else."""
+"""Writing one run's files, in place of the last run's and of nothing else."""
 
 import warnings
-import zipfile
-import zlib
 from collections.abc import Collection, Mapping, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from fnmatch import fnmatch
-from hashlib import file_digest, sha256
+from glob import escape
+from hashlib import sha256
 from pathlib import Path
 
 from ..text import listed
@@ -14,8 +13,8 @@ from .atomic import atomic_path, check_writable, is_among, is_read_only
 
 # The checksums of the last run's files, by which the next run tells them from the user's.
 RECORD = ".oddsbox.sha256"
-OVERWRITE = "choose another place, or give --overwrite; in Python, overwrite=True"
-_OUR_COLUMN = b"p_greater_lower"
+# Those of files that were named one by one. They are kept apart, as a folder's next run must not remove them.
+SINGLES = ".oddsbox-files.sha256"
 
 Inputs = Sequence[str | Path]
 
@@ -32,27 +31,37 @@ def check_folder(
     taken = sorted(path for path in there if path.exists() or path.is_symlink())
     for path in taken:
         check_writable(path, inputs)
-    if overwrite:
-        return
-    recorded = _recorded(folder)
+    ours = _recorded(folder / RECORD) | _recorded(folder / SINGLES)
+    known = {name for _, name in ours}
     lost = [
-        f"{path.name} ({'edited since' if path in recorded else 'not from'} the last run)"
+        f"{path.name} ({'edited since' if path.name in known else 'not from'} the last run)"
         for path in taken
-        if not path.exists() or recorded.get(path) != _digest(path)
+        if not overwrite and not (path.exists() and _entry(path) in ours)
     ]
     if lost:
-        raise ValueError(f"writing to {folder} would replace {listed(lost)}: {OVERWRITE}")
+        raise ValueError(
+            f"writing to {folder.absolute()} would replace {listed(lost)}: choose another place, or give "
+            "--overwrite; in Python, overwrite=True"
+        )
 
 
 def check_results_file(path: Path, inputs: Inputs = (), *, overwrite: bool = False) -> None:
-    """Raise ValueError if results could not be written to this one file, or it holds anything else."""
+    """As `check_folder`, for one file. An empty one, as `mktemp` makes, is no loss."""
     check_writable(path, inputs)
-    if overwrite or not path.exists() or not path.stat().st_size:
-        return
-    if path in _recorded(path.parent):
-        check_folder(path.parent, [path.name], inputs)
-    elif not _holds_results(path):
-        raise ValueError(f"writing {path} would replace a file that is not our results: {OVERWRITE}")
+    check_writable(path.parent / SINGLES, inputs)
+    if not overwrite and path.exists() and path.stat().st_size:
+        check_folder(path.parent, [escape(path.name)], inputs)
+
+
+def write_results_file(path: Path, data: bytes, inputs: Inputs = (), *, overwrite: bool = False) -> None:
+    """Write one file, as `check_results_file` allows, and note that it is ours."""
+    check_results_file(path, inputs, overwrite=overwrite)
+    with atomic_path(path) as scratch:
+        scratch.write_bytes(data)
+    if _entry(path) not in _recorded(path.parent / SINGLES):
+        # Appended, because other runs may be writing other files here.
+        with (path.parent / SINGLES).open("ab") as record:
+            record.write(_line(path.name, data))
 
 
 def write_folder(
@@ -60,37 +69,30 @@ def write_folder(
 ) -> list[Path]:
     """Write all the files or none, as `check_folder` allows. Then remove what is left of the last run."""
     check_folder(folder, files, inputs, overwrite=overwrite)
-    record = "".join(f"{sha256(data).hexdigest()}  {name}\n" for name, data in files.items())
-    stale = {path: digest for path, digest in _recorded(folder).items() if path.name not in files}
+    record = b"".join(_line(name, data) for name, data in files.items())
+    last = _recorded(folder / RECORD)
+    stale = {name for _, name in last} - files.keys()
     with ExitStack() as staged:
-        for name, data in {RECORD: record.encode(), **files}.items():
+        for name, data in {RECORD: record, **files}.items():
             staged.enter_context(atomic_path(folder / name)).write_bytes(data)
-    for path, digest in stale.items():
-        if is_among(path, inputs):
+    for path in sorted(folder.iterdir()):
+        if path.name not in stale or not path.is_file() or is_among(path, inputs):
             continue
-        if kept := "is read-only" if is_read_only(path) else "has been edited" * (_digest(path) != digest):
+        if kept := "is read-only" if is_read_only(path) else "has been edited" * (_entry(path) not in last):
             warnings.warn(f"{path} is from an earlier run, and was kept because it {kept}", stacklevel=1)
         else:
             path.unlink()
     return [folder / name for name in files]
 
 
-def _holds_results(path: Path) -> bool:
-    """Whether a file, or the top of some part of a workbook, has the name of a column that only we write."""
-    if not zipfile.is_zipfile(path):
-        return _OUR_COLUMN in path.read_bytes()
-    with suppress(zipfile.BadZipFile, zlib.error, RuntimeError), zipfile.ZipFile(path) as book:
-        return any(_OUR_COLUMN in book.open(part).read(1_000_000) for part in book.namelist())
-    return False
+def _line(name: str, data: bytes) -> bytes:
+    return f"{sha256(data).hexdigest()}  {name}\n".encode(errors="surrogateescape")
 
 
-def _digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return file_digest(file, "sha256").hexdigest()
+def _entry(path: Path) -> tuple[str, str]:
+    return sha256(path.read_bytes()).hexdigest(), path.name
 
 
-def _recorded(folder: Path) -> dict[Path, str]:
-    record = folder / RECORD
-    lines = record.read_text(encoding="utf-8", errors="replace").splitlines() if record.exists() else []
-    digests = {name: digest for digest, _, name in (line.partition("  ") for line in lines)}
-    return {path: digests[path.name] for path in folder.iterdir() if path.name in digests and path.is_file()}
+def _recorded(record: Path) -> set[tuple[str, str]]:
+    lines = record.read_bytes().decode(errors="surrogateescape").splitlines() if record.exists() else []
+    return {line.partition("  ")[::2] for line in lines}

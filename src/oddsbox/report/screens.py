@@ -12,8 +12,8 @@ from ..analysis.batch import COLUMNS
 from ..analysis.conventional import INTERVALS
 from ..analysis.criterion import Criterion
 from ..data.columns import Layout
-from ..files import atomic_path, format_of
-from ..files.folder import check_results_file
+from ..files import format_of
+from ..files.folder import write_results_file
 from ..files.write import frames_to_workbook
 from ..numerics.arrays import Rows
 from ..priors.union import Priors, as_priors
@@ -88,10 +88,8 @@ class ScreenDocument(BatchDocument):
 
     def write_file(self, path: Path, *, overwrite: bool = False) -> None:
         """Write the results alone, in the format of the file's suffix."""
-        check_results_file(path, [self.source] if self.source else [], overwrite=overwrite)
         data = self.as_bytes(self.results, format_of(path))
-        with atomic_path(path) as scratch:
-            scratch.write_bytes(data)
+        write_results_file(path, data, [self.source] if self.source else [], overwrite=overwrite)
 
     def _meanings(self) -> dict[str, str]:
         """What the columns hold, under their names."""
