@@ -4,6 +4,8 @@ Whatever is asked, the extreme prior puts its free mass on a point or two where 
 and gives its greater weight to the side of a step on which they lie.
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 from scipy.special import expit, logit, ndtr, ndtri
 
@@ -18,24 +20,24 @@ from .spikes import Spikes
 from .stieltjes import is_point
 
 
+@dataclass(eq=False)
 class Around(Posterior):
     """`lean` is 1 for the greatest answer and −1 for the least; of a CDF or a moment, that of the effect.
 
     Weights are at most `ratio` apart. A point mass at x has the odds exp(log_odds + profile(x)) against the
-    base, and there is none if `profile` is None.
+    base, and there is none if `profile` is None. A row's twin is the first that has the same base.
     """
 
-    def __init__(
-        self,
-        base: Posterior,
-        lean: Floats,
-        ratio: Floats,
-        profile: Profile | None,
-        cases: Rows,
-        log_odds: Floats,
-    ) -> None:
-        self.base, self.link, self.lean, self.ratio = base, base.link, lean, ratio
-        self.profile, self.cases, self.log_odds = profile, cases, log_odds
+    base: Posterior
+    profile: Profile | None
+    lean: Floats
+    ratio: Floats
+    cases: Rows
+    log_odds: Floats
+    twins: Rows
+
+    def __post_init__(self) -> None:
+        self.link = self.base.link
 
     def tails(self, rows: Rows, x: Floats, precise: bool | Mask) -> tuple[Floats, Floats, Floats]:
         below, above, density = self.base.tails(rows, x, precise | (self.ratio[rows] > 10))
@@ -136,7 +138,7 @@ class Around(Posterior):
         spikes = (
             Spikes(self.profile, self.cases[rows], self.log_odds[rows], lean, width) if self.profile else None
         )
-        return Freedom(self.base, rows, lean, self.ratio[rows], width, spikes)
+        return Freedom(self.base, self.twins[rows], lean, self.ratio[rows], width, spikes)
 
     def width(self, rows: Rows) -> Floats:
         return self.guess(rows, np.zeros(len(rows)))[1]

@@ -23,14 +23,20 @@ class Partial:
     def __init__(
         self, base: Posterior, rows: Rows, scale: Scale, with_variance: bool, gain: Floats, wanted: Mask
     ) -> None:
-        self.scale, place = scale, scale.place(base, rows)
-        self.whole = Spread(place, scale.log_variance(base, rows) if with_variance else 0 * rows - np.inf)
+        distinct, each = np.unique(rows, return_inverse=True)
+        self.scale, place = scale, scale.place(base, distinct)[each]
+        self.whole = Spread(
+            place, scale.log_variance(base, distinct)[each] if with_variance else 0 * rows - np.inf
+        )
         self.movable = wanted & np.isfinite(place) & (self.whole.log_variance < np.inf)
         if self.movable.any():
             self.movable &= ~is_point(base, rows)
         if not len(own := where_true(self.movable)):
             return
-        self._slot, self._origin, order = np.cumsum(self.movable) - 1, place[own], scale.order
+        own = own[np.argsort(-gain[own], kind="stable")]
+        distinct, first = np.unique(rows[own], return_index=True)
+        own, order = own[first], scale.order
+        self._slot, self._origin = np.searchsorted(distinct, rows), place[own]
 
         def powers(at: Rows, x: Floats) -> Floats:
             y = np.expm1(np.minimum(order * (x - self._origin[at]), _CAP)) if order else x - self._origin[at]

@@ -15,7 +15,7 @@ from .links import LOGIT, Link
 from .mixed import Atoms, mixed
 from .neighbourhood import Around
 from .profiles import Profile, RiskProfile
-from .questions import Between, Density, Quantile, Question, Tail, Variance
+from .questions import Between, Density, MeanDifference, Moment, Quantile, Question, Tail, Variance
 from .scales import Scale
 from .stepped import Steps
 from .utility import Expectation
@@ -42,10 +42,13 @@ class Surrounding(Model):
                 profile.link,
                 log_odds - np.maximum(self.base.log_marginal(cases, own), _LEAST_MARGINAL),
             )
-        return [
-            (rows, Around(base, lean[rows], ratio[rows], profile, cases[rows], log_odds[rows]))
-            for rows, base in self.base(link, cases, own)
-        ]
+        parts: Parts = []
+        for rows, base in self.base(link, cases, own):
+            members = np.column_stack([cases, own])[rows]
+            _, first, same = np.unique(members, axis=0, return_index=True, return_inverse=True)
+            each = lean[rows], ratio[rows], cases[rows], log_odds[rows], first[same.ravel()]
+            parts.append((rows, Around(base, profile, *each)))
+        return parts
 
 
 class ExponentialSurrounding(Surrounding, Exponential):
@@ -101,6 +104,10 @@ def edge_of(
             )
             x = np.clip(x - around.lean[row] * hair, -FAR, FAR)
         return _of_event(around, row, x, question)
+
+    cut = measure.to_link(np.array([value])) / getattr(question, "order", 1)
+    if not profile and isinstance(question, MeanDifference | Moment) and np.isfinite(cut[0]):
+        return _of_event(around, row, cut, question)  # a mean lies on its own step
 
     sides = [0, 0]
     if isinstance(question, Expectation):
