@@ -1,7 +1,6 @@
 """Missing outcomes and designs, from the command line to each format."""
 
 import io
-import shutil
 from pathlib import Path
 
 import docx
@@ -78,7 +77,7 @@ def test_design_in_every_format(oddsbox):
 
 
 def test_a_plan_gives_its_design_before_and_after_it_has_data(trial):
-    plan = Path(shutil.copy(FROZEN / "design.toml", "plan.toml"))
+    (plan := Path("plan.toml")).write_text((FROZEN / "design.toml").read_text().replace("power = 0.9\n", ""))
     before = trial("run plan.toml --format csv").out
     data = '[patients]\nfile = "trial.csv"\ngroup = "arm"\noutcome = "died"\nevent = 1\nreference = "P"\n'
     plan.write_text(plan.read_text() + data)
