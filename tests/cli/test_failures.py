@@ -62,3 +62,24 @@ def test_a_study_shows_the_rest(oddsbox, failing):
     text, csv = oddsbox("run plan.toml --out out"), oddsbox("run plan.toml --format csv")
     assert (text.status, csv.status) == (3, 3) and "P(OR > 1)" in text.out and "median of the" in text.err
     assert pd.read_csv(io.StringIO(csv.out))["mean_lower"][0] == pytest.approx(MEAN)
+
+
+@pytest.mark.parametrize(("kind", "lost"), [(Quantile, "median"), (Tail, "tail probability")])
+def test_the_folder_holds_the_rest(oddsbox, failing, kind, lost):
+    failing(kind)
+    assert oddsbox("analyze 12/30 7/30 --out out").status == 3
+    page, files = Path("out/report.html").read_text(encoding="utf-8"), {x.name for x in Path("out").iterdir()}
+    assert f"The {lost} could not be computed" in page and {"report.docx", "summary.csv"} <= files
+    assert ("pbox.png" in files) == (kind is Tail) == ("The figure “pbox” could not" not in page)
+    assert page.count("<img") == sum(name.endswith(".svg") for name in files)
+    assert "every prior gave" in page
+
+
+def test_a_figure_that_fails_costs_only_itself(oddsbox, monkeypatch):
+    def fail(*_):
+        raise ConvergenceError("It did not settle.")
+
+    monkeypatch.setattr("oddsbox.plots.curves.edges", fail)
+    run = oddsbox(f"{LINE} --out out")
+    assert run.status == 3 and "The figure “pbox” could not be computed" in run.err
+    assert [Path("out", name).exists() for name in ("pbox.svg", "densities.svg")] == [False, True]

@@ -9,7 +9,7 @@ from scipy import optimize, stats
 import oddsbox as ob
 from oddsbox import plots
 from oddsbox.analysis.likelihood import log_profile
-from oddsbox.plots.saving import FORMATS, Drawing
+from oddsbox.plots.saving import FORMATS, saved
 from oddsbox.posterior.measures import MEASURES
 
 SHAPES = ob.Beta((0.5, 2), (0.5, 2))
@@ -131,8 +131,7 @@ def test_files_do_not_depend_on_the_run_or_on_tex_settings():
     result = ob.analyze(ob.Table(54, 68, 14, 51, ("$5% v $10%", "α_1")), SHAPES)
 
     def files():
-        drawing = Drawing(lambda ax: plots.pbox(result, ax))
-        return [drawing.saved(each) for each in FORMATS]
+        return list(saved(lambda ax: plots.pbox(result, ax), FORMATS).values())
 
     plain = files()
     with matplotlib.rc_context({"text.usetex": True, "text.parse_math": False, "figure.autolayout": True}):

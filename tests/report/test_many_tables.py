@@ -41,8 +41,9 @@ def test_a_long_batch_is_ranked_by_the_end_nearer_the_null(tmp_path):
 def test_a_batchs_methods_are_those_of_one_table(measure, threshold):
     result = ob.analyze(ob.Table(3, 2, 1, 3), ob.Dirichlet(2), measure)
     criterion = result.criterion(0.95, threshold)
-    grounds = BatchDocument(None, None, result.priors, criterion).grounds()
-    found = [result.bound(name, criterion) for name in ("mean", "median", "interval", "p_greater")]
+    names = "mean", "median", "interval", "p_greater"
+    grounds = BatchDocument(None, None, result.priors, criterion).grounds(names=names)
+    found = [result.bound(name, criterion) for name in names]
     assert [each.standing == "theorem" for each in grounds] == [each.method == "theorem" for each in found]
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import oddsbox as ob
-from oddsbox.plots.saving import Drawing
+from oddsbox.plots import saving
 from oddsbox.report import write_analysis
 
 TABLE = ob.Table(54, 68, 14, 51, ("<b>A&B</b>", "=1+1"), "$5% v $10%")
@@ -80,7 +80,7 @@ def test_an_interrupted_run_replaces_nothing(tmp_path, monkeypatch):
         raise KeyboardInterrupt
 
     (tmp_path / "summary.csv").write_text("earlier")
-    monkeypatch.setattr(Drawing, "saved", interrupt)
+    monkeypatch.setattr(saving, "saved", interrupt)
     with pytest.raises(KeyboardInterrupt):
         write_analysis(ob.analyze(TABLE, ob.Beta(1, 1)), tmp_path, overwrite=True)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"]

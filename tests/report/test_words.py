@@ -59,8 +59,8 @@ def test_priors_are_told_in_words():
 def test_methods_say_each_thing_once_for_all_the_priors():
     priors = {"a": ob.Normal(0, 1), "b": ob.Normal(0, 2), "c": ob.Dirichlet(2)}
     [text] = ob.analyze(ob.Table(27, 268, 52, 255), priors).document().methods()
-    assert [text.count(words) for words in ("binomial samples", "is flat", "multinomial")] == [1, 1, 0]
-    assert "Under “a” and “b”, where the baseline" in text
+    assert [text.count(words) for words in ("binomial samples", "flat prior", "multinomial")] == [1, 1, 0]
+    assert "logit of the baseline risk where the prior is on the odds ratio" in text
     assert [work.split()[0] for work in references.cited(text)] == ["Altman", "Berger", "Walley"]
 
 

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from .criterion import Criterion
+from .quantities import REPORTED
 from .result import Analysis
 
 OWN, NOT_DEFINED = "this analysis", "not defined"
@@ -17,7 +18,7 @@ def context_frame(rows: dict[str, Row]) -> pd.DataFrame:
 
 
 def bayesian_row(result: Analysis, criterion: Criterion) -> Row:
-    found = (result.bound(name, criterion) for name in ("median", "interval", "p_greater"))
+    found = (result.bound(name, criterion) for name in REPORTED)
     return context_row(*(end for bounds in found for end in (bounds.lower, bounds.upper)))
 
 

@@ -1,13 +1,14 @@
 """What a conclusion is judged by, and the one rule that gives the verdict."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
 from .. import arguments
 from ..numerics.arrays import Floats, Rows
 from ..posterior.measures import Measure, as_measure
+from ..rounding import signs
 
 GREATER, LESS, INCONCLUSIVE, DEPENDS = VERDICTS = ("greater", "less", "inconclusive", "depends on prior")
 
@@ -31,6 +32,16 @@ class Criterion:
     def ends(self) -> tuple[float, float]:
         """The probabilities at the two ends of the interval."""
         return arguments.tail_probabilities(self.level)
+
+    @property
+    def cut(self) -> str:
+        """The threshold as it is printed."""
+        return signs(f"{self.threshold:.12g}")
+
+    @property
+    def keywords(self) -> dict[str, Any]:
+        """As the public functions take it, and as CSV and JSON give it."""
+        return vars(self) | {"measure": self.measure.name}
 
     def verdict_codes(self, lower: Floats, upper: Floats) -> Rows:
         """Positions in VERDICTS, given the bounds on P(effect > threshold)."""

@@ -24,7 +24,7 @@ class Quantity:
 
     def label(self, criterion: Criterion) -> str:
         symbol, level = criterion.measure.symbol, percent(criterion.level)
-        return self.template.format(symbol=symbol, level=level, threshold=f"{criterion.threshold:.12g}")
+        return self.template.format(symbol=symbol, level=level, threshold=criterion.cut)
 
 
 QUANTITIES = {
@@ -41,6 +41,8 @@ QUANTITIES = {
 }
 # Those of a batch's rows. Variances cost too much there, and in a sweep.
 IN_BATCHES = tuple(name for name in QUANTITIES if name not in ("expected_log_or", "variance"))
+# Those that a paper reports.
+REPORTED = ("median", "interval", "p_greater")
 
 
 def of_members(criterion: Criterion, names: Iterable[str]) -> dict[str, Asked]:

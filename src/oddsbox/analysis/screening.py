@@ -33,8 +33,9 @@ def screen(
 ) -> pd.DataFrame:
     """The results of `analyze_many`, with the CONTEXT and in order of `rank` if those are wanted."""
     check_unused(frame, CONTEXT * context + ("rank",) * rank)
-    asked = criterion.measure.name, criterion.level, criterion.threshold
-    results = analyze_many(frame, priors, *asked, layout.columns, n_jobs, progress=progress)
+    results = analyze_many(
+        frame, priors, **criterion.keywords, columns=layout.columns, n_jobs=n_jobs, progress=progress
+    )
     is_answered = results["verdict"].notna().to_numpy()
     if context:
         tables, which = distinct_tables(read_counts(frame, layout)[0][is_answered])
@@ -86,7 +87,9 @@ def by_strength(results: pd.DataFrame, criterion: Criterion) -> Rows:
 
 
 def ranking(criterion: Criterion) -> str:
-    return f"the end of the interval that is nearer {criterion.threshold:.12g} (an excess needs an event)"
+    return (
+        f"how far the interval lies beyond {criterion.cut}, not counting an excess in a group with no events"
+    )
 
 
 def unbounded_note(results: pd.DataFrame, measure: Measure) -> str:

@@ -69,13 +69,11 @@ class Findings:
         return json.dumps(strict(data), indent=2, ensure_ascii=False, allow_nan=False) + "\n"
 
     def _question(self) -> dict[str, Any]:
-        criterion = self.document.criterion
-        found = {
+        return self.document.criterion.keywords | {
             "verdict": self.document.verdict,
             "without_events": self.document.without_events,
             **self.document.other_verdicts(),
         }
-        return vars(criterion) | {"measure": criterion.measure.name} | found
 
     def _verification(self) -> list[Block]:
         if self.checks is None:

@@ -11,6 +11,7 @@ from matplotlib.ticker import MaxNLocator
 from scipy.special import ndtri
 
 from ..analysis.criterion import GREATER, LESS, VERDICTS, Criterion
+from ..analysis.printed import with_unit
 from ..analysis.result import Analysis
 from ..analysis.sensitivity import answers, free_hyperparameters, is_effect, sensitivity
 from ..numerics.arrays import Floats
@@ -81,15 +82,16 @@ def contour(
 
     chances = surface("p_greater")
     words = (names.hyperparameter(result, part, name) for name in (first, second))
+    measure, is_own, name = result.measure, is_effect(quantity), names.quantity(quantity, criterion)
     found = _Slice(
         tuple(f"{what} ({whose})" if whose else what for what, whose in words),
         [along.geometric, upward.geometric],
         across,
         up,
         chances,
-        chances if quantity == "p_greater" else surface(quantity),
-        is_effect(quantity) and result.measure.is_ratio,
-        names.quantity(quantity, criterion),
+        chances if quantity == "p_greater" else surface(quantity) * (measure.scale if is_own else 1),
+        is_own and measure.is_ratio,
+        with_unit(name, measure) if is_own else name,
     )
     return layers.add(
         ax, _paint, Layer(found, criterion, color, label, **names.of_layer(result)), ["hyperparameters"]

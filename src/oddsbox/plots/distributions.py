@@ -22,7 +22,7 @@ from ..priors.normal import Normal
 from . import layers, names, style
 from .curves import IN_VIEW, Curve
 from .layers import Layer
-from .scales import Window, near
+from .scales import Window, near, plain_ticks
 
 _PRIOR: dict[str, Any] = {"linestyle": ":", "linewidth": 1.3}
 
@@ -142,6 +142,8 @@ def _paint(ax: Axes, drawn: list[Layer[list[_End]]]) -> None:
     # A prior may have a pole, which must not flatten the rest.
     top = max(*peaks, min(max(prior_peaks, default=0), 2 * max(peaks)))
     ax.set_ylim(0, 1.05 * top or 1)
+    if window.measure.scale != 1:  # so that areas, as the ticks read, are still probabilities
+        plain_ticks(ax.yaxis, False, 1 / window.measure.scale)
     ax.yaxis.set_tick_params(left=bool(top), labelleft=bool(top))
     symbol = "log " * window.measure.is_ratio + window.measure.symbol
     ax.set_ylabel(f"{'Density' if likelihoods or priors else 'Posterior density'} of {symbol}")

@@ -16,7 +16,7 @@ from ..analysis.tipping import TippingPoint, given_doubt, own_doubt, tipping
 from ..data.columns import find_columns
 from ..numerics.arrays import Floats
 from ..priors.base import PriorSet
-from ..rounding import percent
+from ..rounding import number, percent
 from ..text import capital
 from . import curves, layers, names, pools, style
 from .layers import Layer
@@ -64,17 +64,33 @@ def forest(
         return draw_rows(
             rows_of(results, layout, labels), ax, Criterion.of(measure, level, threshold), heads, **look
         )
-    first, *others = analyses = list(results.values())
+    first, *others = results.values()
     if any(each.measure != first.measure for each in others):
         raise ValueError("The analyses have different measures. Draw one forest plot for each measure.")
-    criterion, is_one = first.criterion(level, threshold), len({each.headline for each in analyses}) == 1
+    return compared(results, [first.criterion(level, threshold)], ax, labels, heads, **look)
+
+
+def compared(
+    results: Mapping[str, Analysis],
+    criteria: Sequence[Criterion],
+    ax: Axes | None,
+    labels: Sequence[object] | None = None,
+    heads: Sequence[str] = HEADS,
+    **look: Any,
+) -> Axes:
+    """The forest plot of analyses of one measure, with every threshold."""
+    analyses, (criterion, *further) = list(results.values()), criteria
+    is_one = len({each.headline for each in analyses}) == 1
     rows = [
         Row.of(name, each, criterion, counts=None if is_one else each.counts)
         for name, each in zip(labelled(list(results), labels), analyses, strict=True)
     ]
     priors = {str(each.priors) for each in analyses}
-    words = {"data": first.headline if is_one else (), "priors": priors.pop() if len(priors) == 1 else ""}
-    return draw_rows(rows, ax, criterion, heads, **look, **words)
+    words = {
+        "data": analyses[0].headline if is_one else (),
+        "priors": priors.pop() if len(priors) == 1 else "",
+    }
+    return draw_rows(rows, ax, criterion, heads, further=further, **look, **words)
 
 
 class _Growth(NamedTuple):
@@ -132,7 +148,9 @@ def _paint(ax: Axes, drawn: list[Layer[_Growth]]) -> None:
         if tip.prior:
             ax.axvline(tip.value, **mark)
             (dot,) = ax.plot(tip.value, layer.criterion.threshold, "o", color=mark["color"], mec=style.INK)
-            tipped = f"tipping point {tip.value:.4g}"
+            # As in the text, it is rounded to the side on which the verdict holds.
+            side = 1 if tip.value == min(tip.holds[0]) else -1
+            tipped = f"tipping point {number(tip.value, side, 3, tip.within)}"
         outer = Patch(facecolor=style.tint(ink), edgecolor=ink, linewidth=1.2)
         lead, unbounded = (
             f"{layer.label}: " * bool(layer.label),

@@ -30,6 +30,11 @@ class Layer(Generic[Content]):
     label: str | None = None
     data: Sequence[str] = ()
     priors: str = ""
+    further: Sequence[Criterion] = ()  # whose thresholds are marked too
+
+    @property
+    def criteria(self) -> list[Criterion]:
+        return [self.criterion, *self.further]
 
     @property
     def ink(self) -> Any:

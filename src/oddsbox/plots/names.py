@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ..analysis import printed
 from ..analysis.criterion import Criterion
 from ..analysis.quantities import QUANTITIES
 from ..analysis.result import Analysis
@@ -9,7 +10,7 @@ from ..numerics.arrays import Floats
 from ..posterior.measures import Measure
 from ..priors.family import Member
 from ..priors.heterogeneity import as_heterogeneity
-from ..rounding import between, nearest, percent, signs
+from ..rounding import percent, signs
 
 
 def of_layer(result: Analysis) -> dict[str, Any]:
@@ -47,16 +48,11 @@ def interval(result: Analysis, criterion: Criterion) -> str:
     found = result.interval(criterion.level)
     is_single = found.standing == "single"
     kind = f"{'' if is_single else 'robust '}{percent(criterion.level)} interval"
-    return f"{kind} {ends(found.lower, found.upper, criterion, is_single)}"
+    return f"{kind} {printed.interval((found.lower, found.upper), is_single, criterion)}"
 
 
 def at_point(measure: Measure, quantiles: Floats) -> str:
     """Words for a distribution that has collapsed to a point."""
     if quantiles[0] != quantiles[-1]:
         return ""
-    return f"; all probability at {signs(f'{measure.from_link(quantiles[:1])[0] + 0:.3g}')}"
-
-
-def ends(low: float, high: float, criterion: Criterion, is_single: bool) -> str:
-    """As the tables print them: rounded outwards over a set, and never across the threshold."""
-    return (nearest if is_single else between)(low, high, 3, [criterion.threshold])
+    return f"; all probability at {signs(f'{measure.scale * measure.from_link(quantiles[:1])[0] + 0:.3g}')}"

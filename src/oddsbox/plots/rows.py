@@ -11,6 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
+from ..analysis import printed
 from ..analysis.criterion import Criterion
 from ..analysis.labels import row_labels
 from ..analysis.result import Analysis
@@ -19,7 +20,7 @@ from ..data.counts import read_counts
 from ..numerics.arrays import Floats
 from ..rounding import percent
 from ..text import capital
-from . import columns, layers, names, style
+from . import columns, layers, style
 from .layers import Layer
 from .scales import Window, linked
 
@@ -103,8 +104,11 @@ def _paint(ax: Axes, drawn: list[Layer[tuple[list[Row], tuple[str, ...]]]]) -> N
         for head, place in zip(groups, (0, 2), strict=True)
         if any(line.row.counts for line in lines)
     ]
-    medians, intervals = zip(*(_numbers(line.row, line.layer.criterion) for line in lines), strict=True)
-    numbers = [("Median", medians), (style.literal(capital(f"{interval}interval"), 12), intervals)]
+    medians, intervals = zip(*(_numbers(line.row, line.layer.criteria) for line in lines), strict=True)
+    numbers = [
+        (printed.with_unit("Median", window.measure, "{},\n% points"), medians),
+        (style.literal(capital(f"{interval}interval"), 12), intervals),
+    ]
     inks = [line.layer.ink if len(drawn) > 1 else style.INK for line in lines]
     start, top = columns.write(ax, (label, labels), counts, numbers, list(zip(heights, inks, strict=True)))
     ax.set_ylim(depth + 0.15, -0.15)
@@ -183,8 +187,7 @@ def _fraction(counts: Sequence[float] | None, place: int) -> str:
     return f"{counts[place]:.15g}/{counts[place] + counts[place + 1]:.15g}" if counts else ""
 
 
-def _numbers(row: Row, criterion: Criterion) -> tuple[str, str]:
+def _numbers(row: Row, criteria: list[Criterion]) -> tuple[str, str]:
     if math.isnan(row.interval[0]):
         return "", style.literal(row.note, 30, 1)
-    median, interval = (names.ends(*each, criterion, row.is_single) for each in (row.median, row.interval))
-    return median, interval
+    return printed.estimate(row.median, row.interval, row.is_single, *criteria)

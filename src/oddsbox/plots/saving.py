@@ -2,9 +2,7 @@
 
 import io
 import zlib
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import matplotlib
@@ -28,22 +26,14 @@ _SETTINGS: dict[Any, Any] = style.PLAIN_TEXT | {
 }
 
 
-@dataclass(frozen=True)
-class Drawing:
-    """What `draw` puts on new axes, which pyplot does not know of. It is drawn once, when first needed."""
-
-    draw: Callable[[Axes], object]
-
-    @cached_property
-    def figure(self) -> Figure:
-        with matplotlib.rc_context(_SETTINGS):
-            figure = Figure(figsize=(6.4, 4.4), gid=style.OURS)
-            self.draw(ax := figure.add_subplot())
-            style.fit(ax)
-        return figure
-
-    def saved(self, format: str) -> bytes:
-        data = io.BytesIO()
-        with matplotlib.rc_context(_SETTINGS):
-            self.figure.savefig(data, format=format, dpi=300, **FORMATS[format])
-        return data.getvalue()
+def saved(draw: Callable[[Axes], object], formats: Iterable[str]) -> dict[str, bytes]:
+    """What `draw` puts on new axes, which pyplot does not know of, in each format."""
+    files = {}
+    with matplotlib.rc_context(_SETTINGS):
+        figure = Figure(figsize=(6.4, 4.4), gid=style.OURS)
+        draw(ax := figure.add_subplot())
+        style.fit(ax)
+        for format in formats:
+            figure.savefig(data := io.BytesIO(), format=format, dpi=300, **FORMATS[format])
+            files[format] = data.getvalue()
+    return files

@@ -11,6 +11,7 @@ from matplotlib.axis import Axis
 from matplotlib.ticker import FuncFormatter, Locator, MaxNLocator, NullLocator, ScalarFormatter
 from numpy.typing import ArrayLike
 
+from ..analysis.printed import with_unit
 from ..numerics.arrays import Floats
 from ..posterior.measures import Measure
 from ..text import capital
@@ -38,7 +39,8 @@ class Window:
 
     @classmethod
     def of_links(cls, layers: Sequence[Layer[Any]], links: Floats, marks: bool = True) -> Self:
-        measure, thresholds = layers[0].criterion.measure, tuple(each.criterion.threshold for each in layers)
+        measure = layers[0].criterion.measure
+        thresholds = tuple(each.threshold for layer in layers for each in layer.criteria)
         points = np.append(links, linked(measure, [measure.null, *thresholds] if marks else []))
         finite = points[np.isfinite(points)]
         low, high = (finite.min(), finite.max()) if len(finite) else (0.0, 0.0)
@@ -66,38 +68,27 @@ class Window:
         axis, line = (ax.xaxis, ax.axvline) if along == "x" else (ax.yaxis, ax.axhline)
         ax.set(**{f"{along}scale": "log" if self.measure.is_ratio else "linear"})
         ax.set(**{f"{along}lim": self.ends})
-        plain_ticks(axis, self.measure.is_ratio)
-        axis.set_label_text(capital(label or self.measure.label) + " (log scale)" * self.measure.is_ratio)
-        looks: dict[float, tuple[str, Any, str]] = {
-            **dict.fromkeys(self.thresholds, (INK, (0, (6, 2, 1, 2)), "Threshold")),
-            self.measure.null: (GREY, "-", "No effect"),
-        }
-        return [
-            (
-                line(value, color=colour, linestyle=dashes, linewidth=0.9, zorder=1.5),
-                f"{name} ({tick(value)})",
-            )
-            for value, (colour, dashes, name) in looks.items()
-            if marks and self.ends[0] < value < self.ends[1]
-        ]
+        plain_ticks(axis, self.measure.is_ratio, self.measure.scale)
+        label = with_unit(label or self.measure.label, self.measure, "{} (percentage points)")
+        axis.set_label_text(capital(label) + " (log scale)" * self.measure.is_ratio)
+        null, entries = self.measure.null, Entries()
+        for name, values, look in (
+            ("Threshold", set(self.thresholds) - {null}, {"color": INK, "linestyle": (0, (6, 2, 1, 2))}),
+            ("No effect", {null}, {"color": GREY}),
+        ):
+            if shown := sorted(x for x in values if marks and self.ends[0] < x < self.ends[1]):
+                lines = [line(x, linewidth=0.9, zorder=1.5, **look) for x in shown]
+                ticks = ", ".join(tick(self.measure.scale * x) for x in shown)
+                entries.append((lines[0], f"{name}{'s' * (len(shown) > 1)} ({ticks})"))
+        return entries
 
     def arrows(self, ax: Axes, ends: Floats, rows: Floats) -> Entries:
         """Put an arrow wherever the ends (2, row) leave the window, and return its legend entry."""
         outside = {"<": ends < self.ends[0], ">": ends > self.ends[1]}
         for edge, (marker, leaves) in zip(self.ends, outside.items(), strict=True):
             at = rows[leaves.any(axis=0)]
-            if not len(at):
-                continue
-            ax.plot(
-                np.full(len(at), edge),
-                at,
-                marker,
-                color=INK,
-                markersize=6.5,
-                clip_on=False,
-                in_layout=False,
-                zorder=3,
-            )
+            if len(at):
+                ax.plot([edge] * len(at), at, marker, c=INK, ms=6.5, clip_on=False, in_layout=False, zorder=3)
         lost = linked(self.measure, ends[outside["<"] | outside[">"]])
         words = (
             f"Runs to {'0' if self.measure.is_ratio else '−∞'} or ∞"
@@ -119,12 +110,12 @@ def near(core: Floats, others: Floats, widths: float) -> Floats:
     return np.asarray(np.clip(others, core.min() - reach, core.max() + reach))
 
 
-def plain_ticks(axis: Axis, is_log: bool) -> None:
+def plain_ticks(axis: Axis, is_log: bool, scale: float = 1) -> None:
+    """The ticks read `scale` times what is plotted."""
     axis.set_major_locator(_RoundTicks(is_log))
     axis.set_minor_locator(NullLocator())
-    axis.set_major_formatter(
-        FuncFormatter(lambda value, _: tick(value)) if is_log else ScalarFormatter(useOffset=False)
-    )
+    plain = FuncFormatter(lambda value, _: tick(scale * value))
+    axis.set_major_formatter(plain if is_log or scale != 1 else ScalarFormatter(useOffset=False))
 
 
 def tick(value: float) -> str:
@@ -147,7 +138,8 @@ class _RoundTicks(Locator):
         low, high = sorted(self.axis.get_view_interval())
         most = min(max(self.axis.get_tick_space(), 3), 8)
         if not self.is_log or (decades := math.log10(high / low)) < 0.55:
-            return list(MaxNLocator(min(most, 6), steps=[1, 2, 5, 10]).tick_values(low, high))
+            ticks = MaxNLocator(min(most, 6), steps=[1, 2, 5, 10]).tick_values(low, high)
+            return [each if abs(each) > 1e-9 * (high - low) else 0 for each in ticks]
         steps = next((each for each in _DECADES if len(each) * decades <= most), (1,))
         stride = math.ceil(decades / most)
         powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)

@@ -1,5 +1,6 @@
 """How the answer moves with one hyperparameter at a time."""
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from ..analysis.criterion import Criterion
 from ..analysis.result import Analysis
 from ..analysis.sensitivity import free_hyperparameters, is_effect, sensitivity
 from ..numerics.arrays import Floats
+from ..posterior.measures import MEASURES
 from ..rounding import signs
 from . import layers, names, style
 from .layers import Layer
@@ -48,7 +50,8 @@ def tornado(
         names.quantity(quantity, criterion), labels, frame[_COLUMNS].to_numpy(float, na_value=np.nan).T
     )
     if not is_effect(quantity):  # a probability is drawn as a difference is: on a bounded, linear axis
-        criterion = Criterion.of("rd" if quantity == "p_greater" else "log_or", level)
+        linear = MEASURES["rd" if quantity == "p_greater" else "log_or"]
+        criterion = Criterion.of(replace(linear, scale=1), level)
     return layers.add(
         ax, _paint, Layer(bars, criterion, color, label, **names.of_layer(result)), ["quantity"]
     )

@@ -18,6 +18,7 @@ class Measure:
     label: str
     link: Link
     is_ratio: bool
+    scale: int = 1  # 100 if it is printed in percentage points
 
     @property
     def null(self) -> float:
@@ -59,7 +60,7 @@ MEASURES = {
         Measure("log_or", "log OR", "log odds ratio", LOGIT, is_ratio=False),
         Measure("rr", "RR", "risk ratio", LOG, is_ratio=True),
         Measure("log_rr", "log RR", "log risk ratio", LOG, is_ratio=False),
-        Measure("rd", "RD", "risk difference", IDENTITY, is_ratio=False),
+        Measure("rd", "RD", "risk difference", IDENTITY, is_ratio=False, scale=100),
     )
 }
 

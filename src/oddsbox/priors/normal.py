@@ -157,9 +157,7 @@ class Normal(FlatMargins):
         low, high = (math.exp(min(end, 700)) for end in ends_of(self.mean))
         return (
             f"The log {self.ratio.label} has a normal prior with mean {in_words(self.mean)} (median "
-            f"{self.ratio.label} {in_words((low, high))}) and standard deviation {in_words(self.sd)}. "
-            "Where the baseline risk is modelled, the prior on its "
-            f"{'log' if self.on == 'rr' else 'logit'} is flat."
+            f"{self.ratio.label} {in_words((low, high))}) and standard deviation {in_words(self.sd)}."
         ) + self._pedigree()
 
     def _pedigree(self) -> str:

@@ -24,7 +24,7 @@ from ..rounding import DIGITS, nearest, number
 from ..text import capital
 from . import methods
 from .blocks import Block, Grid, Picture, Sections, Text
-from .document import Document, figure_files
+from .document import Document, Tables, figure_files
 from .journal import Journal
 from .tipping import Tipping, conflict, tipping_for, weights
 from .verdicts import conclusion
@@ -32,6 +32,7 @@ from .verdicts import conclusion
 if TYPE_CHECKING:
     import pandas as pd
 
+CONFLICT = "Conflict between priors and data was checked by two-sided prior predictive p-values."
 _OF_ONE = "The posterior distribution function (CDF).", "The prior, the likelihood and the posterior."
 _OF_A_SET = (
     "The p-box: the posterior distribution function (CDF) of every prior in the set lies in the band.",
@@ -90,12 +91,15 @@ class AnalysisDocument(Document):
 
     def remarks(self) -> Iterable[Block]:
         """What belongs right beneath the verdict."""
-        return map(Text, self._of_priors)
+        return map(Text, [*self.conflict, *self._weights])
 
     @cached_property
-    def _of_priors(self) -> list[str]:
-        warned = self.tried("check for conflict", lambda: conflict(self.result)) if self.result.counts else []
-        return [*(warned or []), *(self.tried("posterior weight", lambda: list(weights(self.result))) or [])]
+    def conflict(self) -> list[str]:
+        return (self.result.counts and self.tried("check for conflict", lambda: conflict(self.result))) or []
+
+    @cached_property
+    def _weights(self) -> list[str]:
+        return self.tried("posterior weight", lambda: list(weights(self.result))) or []
 
     def notes(self) -> list[str]:
         """What a reader needs to know about the bounds."""
@@ -103,8 +107,7 @@ class AnalysisDocument(Document):
 
     def closing(self) -> list[str]:
         """The Methods' last sentences."""
-        said = ["Conflict between priors and data was checked by two-sided prior predictive p-values."]
-        said *= bool(self.result.counts)
+        said = [CONFLICT] * bool(self.conflict)
         if self.tipping:
             doubt = self.tipping.doubt
             said.append(
@@ -219,7 +222,10 @@ class AnalysisDocument(Document):
             along = f"The robust interval under {self.tipping.doubt.words}."
             moved += [Text(self.tipping.sentence), self.picture(plots.strength, along)]
         return {
-            "Results": [*self.journal.results(self.contrast()), *self.journal.grids(self.contrast())],
+            "Results": [
+                *self.journal.results(self.contrast(), self.caveat()),
+                *self.journal.grids(self.contrast()),
+            ],
             "Posterior": [
                 *self._attaining(),
                 self.picture(plots.pbox, band, before=True),
@@ -239,8 +245,8 @@ class AnalysisDocument(Document):
         return Picture(plot.__name__, caption, partial(plot, self.result, **options))
 
     def methods(self) -> list[str]:
-        priors, grounds = self.result.priors, list(methods.grounds(self.found))
-        design = self.design(list(self.journal.measures), priors.likelihood())
+        priors, grounds = self.result.priors, list(self.journal.grounds())
+        design = self.design(list(self.journal.measures), methods.likelihood(priors))
         closing = [*self.journal.methods(), *self.closing()]
         return [methods.paragraph(design, {"": priors}, [self.criterion], grounds, *closing)]
 
@@ -254,7 +260,7 @@ class AnalysisDocument(Document):
         frame = frame.reindex(names)
         return frame.assign(problem=frame.index.map(lambda name: self.failures.get(QUANTITIES[name].words)))
 
-    def tables(self) -> dict[str, "pd.DataFrame"]:
+    def tables(self) -> Tables:
         import pandas as pd
 
         from ..analysis import frames
@@ -262,14 +268,17 @@ class AnalysisDocument(Document):
 
         is_coarse = self.result.is_costly
         chances = [0.025, 0.25, 0.5, 0.75, 0.975] if is_coarse else [step / 200 for step in range(1, 200)]
-        lower, upper = self.result.pbox().quantiles(chances)
+
+        def pbox() -> pd.DataFrame:
+            lower, upper = self.result.pbox().quantiles(chances)
+            return pd.DataFrame({"probability": chances, "lower_quantile": lower, "upper_quantile": upper})
+
+        points, asked = 32 if is_coarse else 256, (self.result, self.criterion)
         return {
             "summary.csv": self.frame(),
-            "sensitivity.csv": sensitivity(self.result, self.criterion),
-            "sweep.csv": frames.sweep(self.result, self.criterion, 32 if is_coarse else 256, self.n_jobs),
-            "pbox.csv": pd.DataFrame(
-                {"probability": chances, "lower_quantile": lower, "upper_quantile": upper}
-            ),
+            "sensitivity.csv": self.tried("table of sensitivities", partial(sensitivity, *asked)),
+            "sweep.csv": self.tried("sweep", partial(frames.sweep, *asked, points, self.n_jobs)),
+            "pbox.csv": self.tried("table of the p-box", pbox),
         }
 
     @property

@@ -131,7 +131,7 @@ class DesignDocument(Document):
     def methods(self) -> list[str]:
         protocol = self.protocol
         used = "one prior" if protocol.priors.is_single else "a set of priors"
-        opening = analysis_plan(protocol.assumed, [protocol.criterion], protocol.priors.likelihood())
+        opening = analysis_plan(protocol.assumed, [protocol.criterion], methods.likelihood(protocol.priors))
         return [
             " ".join([opening, f"We will use {used}.", protocol.priors.describe(), rule(protocol.criterion)]),
             f"{self.findings()} {COMPUTATION}",

@@ -3,8 +3,8 @@
 import platform
 import warnings
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from functools import cached_property, partial
 from importlib.metadata import version
 from itertools import chain
 from pathlib import Path
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 Answer = TypeVar("Answer")
+Tables = dict[str, "pd.DataFrame | None"]  # by their files' names; None if one could not be computed
 _FIGURES = ("svg", "png", "pdf")
 _LIBRARIES = ("NumPy", "SciPy", "pandas", "Matplotlib")
 _NO_GLYPH = (
@@ -66,8 +67,8 @@ class Document(ABC):
         """A report's further blocks, under their headings."""
         return {}
 
-    def tables(self) -> dict[str, "pd.DataFrame"]:
-        """The frames to write beside a report, by their files' names."""
+    def tables(self) -> Mapping[str, "pd.DataFrame | None"]:
+        """The frames to write beside a report."""
         return {}
 
     @cached_property
@@ -90,12 +91,15 @@ class Document(ABC):
     def brief(self) -> list[Block]:
         return [Facts(self.setting()), *self.summary(), *self.failed()]
 
-    @cached_property
-    def sections(self) -> Sections:
-        """The whole report."""
+    def sections(self, files: Collection[str]) -> Sections:
+        """The whole report, with the pictures that are among these files."""
         libraries = ", ".join(f"{name} {version(name)}" for name in _LIBRARIES)
         versions = f"Made with oddsbox {__version__}, Python {platform.python_version()}, {libraries}."
-        summary, details, methods = list(self.summary()), self.details(), self.methods()
+        summary, methods = list(self.summary()), self.methods()
+        details = {
+            heading: [each for each in blocks if not isinstance(each, Picture) or f"{each.name}.svg" in files]
+            for heading, blocks in self._details.items()
+        }
         sections: Sections = {
             "Verdict": [*summary, *self.failed()],
             "Data and priors": [Facts(self.setting()), *self.data()],
@@ -120,7 +124,8 @@ class Document(ABC):
         """The report as a page that needs no other file and no network."""
         from .page import page
 
-        return page(self.title, self.subtitle(), self.sections, self._drawn(["svg"]))
+        files = self._drawn(["svg"])
+        return page(self.title, self.subtitle(), self.sections(files), files)
 
     def write(
         self, folder: str | Path, inputs: Sequence[str | Path] = (), *, overwrite: bool = False
@@ -132,10 +137,12 @@ class Document(ABC):
         from .word import word
 
         check_folder(Path(folder), self.FILES, inputs, overwrite=overwrite)
-        files = {name: self.as_bytes(frame, format_of(name)) for name, frame in self.tables().items()}
+        tables = {name: frame for name, frame in self.tables().items() if frame is not None}
+        files = {name: self.as_bytes(frame, format_of(name)) for name, frame in tables.items()}
         files |= self._drawn(_FIGURES)
-        files["report.docx"] = word(self.title, self.subtitle(), self.sections, files)
-        files["report.html"] = page(self.title, self.subtitle(), self.sections, files).encode()
+        report = self.title, self.subtitle(), self.sections(files), files
+        files["report.docx"] = word(*report)
+        files["report.html"] = page(*report).encode()
         return write_folder(Path(folder), files, inputs, overwrite=overwrite)
 
     def as_bytes(self, frame: "pd.DataFrame", format: str) -> bytes:
@@ -144,15 +151,19 @@ class Document(ABC):
 
         return frame_to_bytes(frame, format)
 
-    def _drawn(self, formats: Sequence[str]) -> dict[str, bytes]:
-        from ..plots.saving import Drawing
+    @cached_property
+    def _details(self) -> Sections:
+        return self.details()
 
-        pictures = [block for block in chain(*self.sections.values()) if isinstance(block, Picture)]
+    def _drawn(self, formats: Sequence[str]) -> dict[str, bytes]:
+        from ..plots.saving import saved
+
+        files: dict[str, bytes] = {}
         with warnings.catch_warnings(record=True) as caught:
-            drawings = {picture.name: Drawing(picture.draw) for picture in pictures}
-            files = {
-                f"{name}.{kind}": each.saved(kind) for name, each in drawings.items() for kind in formats
-            }
+            for each in chain(*self._details.values()):
+                if isinstance(each, Picture):
+                    drawn = self.tried(f"figure “{each.name}”", partial(saved, each.draw, formats)) or {}
+                    files |= {f"{each.name}.{kind}": data for kind, data in drawn.items()}
         # Matplotlib warns of every missing character in every file. A browser brings its own fonts.
         said = {(_NO_GLYPH if "Glyph" in str(w.message) else str(w.message)): w.category for w in caught}
         for text, category in said.items():

@@ -3,17 +3,15 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ..analysis.incomplete import IncompleteAnalysis
 from ..posterior.measures import Measure
 from . import empty_cells, methods, missing
 from .analysis import AnalysisDocument
 from .blocks import Block, Sections, Text
+from .document import Tables
 from .one_table import TableDocument
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 @dataclass
@@ -93,7 +91,7 @@ class IncompleteDocument(AnalysisDocument):
             f'result.report("report.html", level={criterion.level!r}, threshold={criterion.threshold!r})'
         )
 
-    def tables(self) -> dict[str, "pd.DataFrame"]:
+    def tables(self) -> Tables:
         counts = self.result.table.to_frame().rename_axis("group")
         counts.insert(2, "missing", list(self.result.incomplete.missing), allow_duplicates=True)
         return super().tables() | {"counts.csv": counts} | missing.tables(self.result, self.criterion)

@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, NamedTuple
 
+from ..analysis import printed
 from ..analysis.claims import Claim, Comparison
 from ..analysis.criterion import GREATER, Criterion
 from ..analysis.quantities import SIDES
 from ..posterior.measures import MEASURES, Measure
-from ..rounding import between, chances, nearest, needed_to_treat, percent, signs
+from ..rounding import chances, needed_to_treat, percent
 from ..text import listed
 from .blocks import Grid, Text
 from .methods import PROVED, Ground, grounds, under
@@ -36,8 +37,8 @@ Row = dict[str, Span]
 
 def stated(claim: Claim, relation: str = "") -> str:
     """Such as "RR < 0.9"."""
-    measure, cut = claim.criterion.measure, signs(f"{claim.criterion.threshold:.12g}")
-    return f"{measure.symbol} {relation or ('>' if claim.side == GREATER else '<')} {cut}"
+    criterion, relation = claim.criterion, relation or (">" if claim.side == GREATER else "<")
+    return f"{criterion.measure.symbol} {relation} {criterion.cut}"
 
 
 @dataclass
@@ -58,6 +59,10 @@ class Journal:
                 self.comparison.claims[0].criterion, measure=_RD, threshold=0.0
             )
         return found
+
+    def criteria(self, measure: Measure) -> list[Criterion]:
+        found = (claim.criterion for claim in self.claims.values() if claim.criterion.measure is measure)
+        return list(dict.fromkeys([self.measures[measure], *found]))
 
     @cached_property
     def asked(self) -> dict[str, tuple[str, Criterion]]:
@@ -98,7 +103,7 @@ class Journal:
             ]
 
         for measure in self.measures:
-            name, keys = "RD, % points" if measure is _RD else measure.symbol, _keys(measure)
+            name, keys = printed.with_unit(measure.symbol, measure), _keys(measure)
             columns[f"{name} ({self._level} interval)"] = column(
                 partial(self._estimate, measure, "{} ({})"), *keys
             )
@@ -131,7 +136,7 @@ class Journal:
         rows = [[row.get(key, [math.nan] * 2)[:2] for key in self.asked] for row in self.rows.values()]
         return pd.DataFrame([[end for ends in row for end in ends] for row in rows], index, names)
 
-    def results(self, about: str) -> Iterator[Text]:
+    def results(self, about: str, caveat: str) -> Iterator[Text]:
         """The last row as sentences for a manuscript."""
         *_, row = self.rows.values()
         is_single = all(span.is_single for span in row.values())
@@ -139,11 +144,11 @@ class Journal:
         estimates = [
             self._estimate(
                 each,
-                f"median {each.label} was {{}}{unit} ({interval} {{}})",
-                *map(row.__getitem__, _keys(each)),
+                f"median {each.label} was {median} ({interval} {{}})",
+                *(row[key] for key in _keys(each)),
             )
             for each in self.measures
-            for unit in [" percentage points" * (each is _RD)]
+            for median in [printed.with_unit("{}", each, "{} percentage points")]
             if row.keys() >= set(_keys(each))
         ]
         tails = [
@@ -151,18 +156,19 @@ class Journal:
             for key, claim in self.claims.items()
             if key in row
         ]
-        opening = f"For {about}, {'' if is_single else 'across all the priors, '}the posterior"
+        is_one = [each.is_single for each in self.comparison.parts.values()] == [True]
+        opening = f"For {about}, {'' if is_one else 'across all the priors, '}the posterior"
         if estimates and tails:
             yield Text(
-                f"{opening} {', and the '.join(estimates)}. The probability was {listed(tails)}.", "quote"
+                f"{opening} {', and the '.join(estimates)}. The probability was {listed(tails)}.{caveat}",
+                "quote",
             )
 
     def grounds(self) -> Iterator[Ground]:
         for name, priors in self.comparison.parts.items():
             for quantity, criterion in self.asked.values():
                 if found := self.comparison.bound(priors, quantity, criterion):
-                    [ground] = grounds({quantity: found}, name)
-                    yield ground._replace(quantity=f"{ground.quantity} of the {criterion.measure.symbol}")
+                    yield from grounds({quantity: found}, name, criterion.measure.symbol)
 
     def methods(self) -> list[str]:
         sentence = "The number needed to treat is the reciprocal of the risk difference (Altman 1998)."
@@ -182,17 +188,8 @@ class Journal:
         )
 
     def _estimate(self, measure: Measure, words: str, median: Span, interval: Span) -> str:
-        """A risk difference is in percentage points, to one decimal."""
-        scale, three_from = (100, 10) if measure is _RD else (1, 1)
-        cuts = [c.criterion.threshold for c in self.claims.values() if c.criterion.measure is measure]
-        marks = [scale * cut for cut in (measure.null, *cuts)]
-        # A median of 0 comes out as a rounding error, on the scale of the interval.
-        noise = 0 if measure.is_ratio else min(1e-10 * (interval.upper - interval.lower), 1e-10)
-        low, high = (0 if abs(end) < noise else scale * end for end in median[:2])
-        ends = nearest if interval.is_single else between
         return words.format(
-            between(low, high, three_from=three_from),
-            ends(scale * interval.lower, scale * interval.upper, marks=marks, three_from=three_from),
+            *printed.estimate(median[:2], interval[:2], interval.is_single, *self.criteria(measure))
         )
 
     def _needed(self, *spans: Span) -> str:

@@ -9,11 +9,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .. import rounding
-from ..analysis import screening
+from ..analysis import printed, screening
 from ..analysis.criterion import DEPENDS, GREATER, LESS, Criterion
 from ..analysis.labels import label_columns, row_labels
-from ..analysis.quantities import IN_BATCHES, QUANTITIES
+from ..analysis.quantities import IN_BATCHES, QUANTITIES, REPORTED
 from ..analysis.screening import PROBLEM
 from ..bounds.envelope import Envelope
 from ..bounds.problems import Problems
@@ -27,6 +26,7 @@ from ..text import capital
 from . import methods
 from .blocks import Block, Grid, Picture, Sections, Text
 from .document import Document, figure_files
+from .estimates import headings
 
 # Up to the first number of tables are all listed. Of more, only the second number of the strongest are.
 ON_A_TERMINAL, ON_A_PAGE = (200, 20), (50, 25)
@@ -108,9 +108,8 @@ class BatchDocument(Document):
 
         criterion = self.criterion
         places, which = self.selection(*ON_A_PAGE)
-        options: dict[str, Any] = vars(criterion) | {"measure": criterion.measure.name}
-        options |= {"labels": [self._labels[place] for place in places], "columns": self.layout.columns}
-        options["groups"] = self.layout.groups
+        options: dict[str, Any] = criterion.keywords | {"labels": [self._labels[place] for place in places]}
+        options |= {"columns": self.layout.columns, "groups": self.layout.groups}
         caption = f"{which}. Each is analysed by itself; nothing is pooled."
         forest = Picture(stem, caption, lambda ax: plots.forest(self.results.iloc[places], ax, **options))
         return {
@@ -125,23 +124,24 @@ class BatchDocument(Document):
             f"table was treated as {likelihood}."
         )
 
-    def grounds(self, under: str = "") -> Iterator[methods.Ground]:
+    def grounds(self, under: str = "", names: Sequence[str] = REPORTED) -> Iterator[methods.Ground]:
         """How each column is reached, which does not depend on the table."""
         envelope = Envelope(self.priors.families(), np.ones((1, 4)))
-        for name in IN_BATCHES:
+        ground = partial(methods.Ground, under=under, of=self.criterion.measure.symbol)
+        for name in names:
             question, given = QUANTITIES[name].ask(self.criterion)
             words, problems = QUANTITIES[name].words, Problems.of(question, 1, given)
             if not envelope.needs_search(problems):
                 standing = "single" if self.priors.is_single else "theorem"
-                yield methods.Ground(words, standing, envelope.theorems(problems), under=under)
+                yield ground(words, standing, envelope.theorems(problems))
             elif name == "p_greater" and envelope.can_prove(problems):
-                yield methods.Ground(words, "bracketed", _TO_THE_VERDICT, under=under)
+                yield ground(words, "bracketed", _TO_THE_VERDICT)
             else:
-                yield methods.Ground(words, "searched", _SEARCHED, under=under)
+                yield ground(words, "searched", _SEARCHED)
 
     def proof(self) -> str:
         """The same in a sentence."""
-        *others, tail = (each.standing for each in self.grounds())
+        *others, tail = (each.standing for each in self.grounds(names=IN_BATCHES))
         if tail == "searched":
             return "The bounds and verdicts were searched, not proved."
         if set(others) == {tail}:
@@ -149,8 +149,16 @@ class BatchDocument(Document):
         return "Every verdict is proved. The medians and intervals were searched, not proved."
 
     def methods(self) -> list[str]:
-        design = self.design([self.criterion.measure], self.priors.likelihood())
-        return [methods.paragraph(design, {"": self.priors}, [self.criterion], list(self.grounds()), LIMITS)]
+        design = self.design([self.criterion.measure], methods.likelihood(self.priors))
+        return [
+            methods.paragraph(
+                design, {"": self.priors}, [self.criterion], list(self.grounds()), self.limits()
+            )
+        ]
+
+    def limits(self) -> str:
+        is_empty = (read_counts(self.results, self.layout)[0] == 0).any() and not self.priors.is_single
+        return "With an empty cell, a bound may be a limit that the priors only approach." * bool(is_empty)
 
     def code(self) -> str:
         options = "".join(f", {option}={value!r}" for option, value in self.reading.items())
@@ -168,7 +176,7 @@ class BatchDocument(Document):
     def selection(self, all_up_to: int, most: int) -> tuple[Rows, str]:
         return screening.selection(self.results, self.criterion, all_up_to, most)
 
-    def further(self, shown: pd.DataFrame) -> list[tuple[str, ...]]:
+    def further(self, shown: pd.DataFrame, is_brief: bool) -> list[tuple[str, ...]]:
         """More columns of numbers for the listing, each under its heading."""
         return []
 
@@ -187,12 +195,10 @@ class BatchDocument(Document):
         if not len(places):
             return
         shown, labels = self.results.iloc[places], label_columns(self.results, self.layout)
-        symbol, interval = self.criterion.measure.symbol, f"{percent(self.criterion.level)} interval"
-        ends = between = partial(rounding.between, digits=3, marks=[self.criterion.threshold])
-        if self.priors.is_single:
-            ends = partial(rounding.nearest, **between.keywords)
-        else:
-            interval = f"robust {interval}"
+        criterion, is_single = self.criterion, self.priors.is_single
+        ends = shown[["median_lower", "median_upper", "interval_lower", "interval_upper"]].to_numpy(float)
+        estimates = (printed.estimate(row[:2], row[2:], is_single, criterion) for row in ends.tolist())
+        estimated = zip(headings(criterion, is_single)[:2], *estimates, strict=True)
         a, b, c, d = read_counts(shown, self.layout)[0].T
         columns = [
             ("row", *map(str, shown.index)),
@@ -202,18 +208,17 @@ class BatchDocument(Document):
             ),
             ("group 1", *map("{:.12g}/{:.12g}".format, a, a + b)),
             ("group 2", *map("{:.12g}/{:.12g}".format, c, c + d)),
-            (f"median {symbol}", *map(between, shown["median_lower"], shown["median_upper"])),
-            (interval, *map(ends, shown["interval_lower"], shown["interval_upper"])),
-            *(further := self.further(shown)),
+            *estimated,
+            *(further := self.further(shown, is_brief=width == _LABEL_WIDTH)),
             ("verdict", *shown["verdict"]),
         ]
         if shown["without_events"].notna().any():
             columns.append(("no events in", *(_EVENTLESS.get(each, "") for each in shown["without_events"])))
-        (headings, *rows), first = zip(*columns, strict=True), 1 + labels.shape[1]
+        (heads, *rows), first = zip(*columns, strict=True), 1 + labels.shape[1]
         note = screening.unbounded_note(shown, self.criterion.measure)
         yield Grid(
             f"{which}, with events/total in each group.",
-            headings,
+            heads,
             rows,
             range(first, first + 4 + len(further)),
             note,
@@ -231,14 +236,11 @@ class BatchDocument(Document):
             )
 
 
-LIMITS = "With an empty cell, a bound may be a limit that the priors only approach."
-
-
 def conclusion(every: str, criterion: Criterion, tally: "pd.Series[int]") -> str:
     greater, less = (f"{tally[name]:,}" if tally[name] else "none" for name in (GREATER, LESS))
     return (
         f"{every}, at the {percent(criterion.level)} level, the {criterion.measure.label} of group 1 "
-        f"against group 2 is greater than {rounding.signs(f'{criterion.threshold:.12g}')} in {greater} of "
+        f"against group 2 is greater than {criterion.cut} in {greater} of "
         f"the {_tables(tally.sum() - tally[PROBLEM])} analysed, and less in {less}."
     ) + (f" In {tally[DEPENDS]:,} the verdict depends on the prior." if tally[DEPENDS] else "")
 

@@ -10,9 +10,10 @@ from ..analysis.claims import opened
 from ..analysis.criterion import Criterion
 from ..analysis.quantities import QUANTITIES
 from ..bounds.answer import Bounds
-from ..posterior.measures import Measure
+from ..posterior.links import LOGIT
+from ..posterior.measures import MEASURES, Measure
 from ..priors.base import PriorSet
-from ..rounding import between, percent, signs
+from ..rounding import between, percent
 from ..text import capital, listed
 
 PROVED = ("single", "theorem", "proved")
@@ -37,6 +38,7 @@ class Ground(NamedTuple):
     reason: str
     is_limit: bool = False
     under: str = ""
+    of: str = ""  # the measure's symbol
 
 
 def standing(bounds: Bounds) -> str:
@@ -44,10 +46,10 @@ def standing(bounds: Bounds) -> str:
     return _STANDINGS[bounds.standing].format(bounds.outer and between(*bounds.outer, 6))
 
 
-def grounds(found: Mapping[str, Bounds], under: str = "") -> Iterator[Ground]:
+def grounds(found: Mapping[str, Bounds], under: str = "", of: str = "") -> Iterator[Ground]:
     for name, each in found.items():
         is_limit = each.lower_prior.is_limit or each.upper_prior.is_limit
-        yield Ground(QUANTITIES[name].words, each.standing, each.reason, is_limit, under)
+        yield Ground(QUANTITIES[name].words, each.standing, each.reason, is_limit, under, of)
 
 
 def paragraph(
@@ -60,19 +62,20 @@ def paragraph(
     """`design` says what was compared, and how the data were modelled. A lone set's name is ""."""
     parts, level, large = opened(priors), percent(criteria[0].level), criteria[0].ends[1]
     # One prior still gives ranges where something else is free, such as the missing outcomes.
-    is_single = len(parts) == 1 and all(each.standing == "single" for each in grounds)
+    is_one = [each.is_single for each in parts.values()] == [True]
+    is_single = is_one and all(each.standing == "single" for each in grounds)
     reporting = [f"Estimates are posterior medians, with equal-tailed {level} credible intervals."]
     if not is_single:
         reporting += [
-            "Over several priors, we report the least and greatest value of each quantity, and the envelope "
-            f"of their intervals (the robust {level} interval), both rounded outwards.",
+            f"{'We' if is_one else 'Over several priors, we'} report the least and greatest value of each "
+            f"quantity, and the envelope of the intervals (the robust {level} interval), rounded outwards.",
             *_bounding([each for each in grounds if each.standing != "single"], len(parts) > 1),
         ]
     if any(each.is_limit for each in grounds):
         reporting.append("Some values are limits, which proper priors approach as closely as one likes.")
     thresholds: dict[str, list[str]] = {}
     for each in criteria:
-        thresholds.setdefault(each.measure.label, []).append(signs(f"{each.threshold:.12g}"))
+        thresholds.setdefault(each.measure.label, []).append(each.cut)
     against = "; ".join(f"{listed(cuts)} for the {label}" for label, cuts in thresholds.items())
     otherwise = "was inconclusive if no prior did so, and otherwise depended on the prior"
     rule = (
@@ -105,8 +108,17 @@ def named(measures: Iterable[Measure]) -> str:
     return listed([each.label for each in measures])
 
 
-def likelihood(priors: Iterable[PriorSet]) -> str:
-    return listed(list(dict.fromkeys(each.likelihood() for each in priors)), "or, where the prior needs it,")
+def likelihood(*priors: PriorSet) -> str:
+    """Words that can follow "the data were treated as"."""
+    said = listed(list(dict.fromkeys(each.likelihood() for each in priors)), "or, where the prior needs it,")
+    links = dict.fromkeys(family.prior_link for each in priors for family in each.families().values())
+    flat = [
+        f"the {'logit' if each.link is LOGIT else 'log'} of the baseline risk"
+        + f" where the prior is on the {each.label}" * (len(links) > 1)
+        for each in MEASURES.values()
+        if each.is_ratio and each.link in links
+    ]
+    return f"{said}, with a flat prior on {' and on '.join(flat)}" if flat else said
 
 
 def call(priors: PriorSet) -> str:
@@ -120,8 +132,10 @@ def _priors(parts: Mapping[str, PriorSet]) -> Iterator[str]:
     if first.is_single and not others:
         yield f"We used one prior. {first.describe()}"
         return
-    kinds = listed(sorted({"priors" if each.is_single else "sets of priors" for each in parts.values()}))
-    used = f"{len(parts)} {kinds}" if others else "a set of priors"
+    singles = sum(each.is_single for each in parts.values())
+    counts = {"prior{}": singles, "set{} of priors": len(parts) - singles}
+    kinds = [f"{count} {kind.format('s' * (count > 1))}" for kind, count in counts.items() if count]
+    used = listed(kinds) if others else "a set of priors"
     yield f"To see how far the conclusions depend on the prior, we used {used} (Berger 1994)."
     if not others:
         yield first.describe()
@@ -148,7 +162,7 @@ def _descriptions(parts: Mapping[str, PriorSet]) -> tuple[dict[str, str], list[s
 
 def _under(names: Collection[str], among: Collection[str], text: str) -> str:
     rest = [name for name in among if name not in names]
-    is_most = len(names) > max(3, len(rest)) or not rest
+    is_most = len(names) > max(5, len(rest)) or not rest
     which = listed([f"“{name}”" for name in (rest if is_most else names)])
     return f"Under {'each' * is_most}{' but ' * (is_most and bool(rest))}{which}, {text[0].lower()}{text[1:]}"
 
@@ -160,7 +174,7 @@ def _bounding(grounds: Sequence[Ground], is_brief: bool) -> Iterator[str]:
         (each.standing, each.reason) for each in (unproved if is_brief else grounds)
     ):
         those = [each for each in grounds if each.reason == reason]
-        bounds = f"bounds on the {listed(list(dict.fromkeys(each.quantity for each in those)))}"
+        bounds = f"bounds on the {_quantities(those, grounds)}"
         if is_brief and (names := dict.fromkeys(f"“{each.under}”" for each in those if each.under)):
             bounds += f" under {listed(list(names))}"
         yield (
@@ -170,4 +184,19 @@ def _bounding(grounds: Sequence[Ground], is_brief: bool) -> Iterator[str]:
         )
     if is_brief and len(unproved) < len(grounds):
         how = ", some by branch and bound" * any(each.standing == "proved" for each in grounds)
-        yield f"{'The other' if unproved else 'All'} bounds were proved{how}."
+        which = "The other" if unproved else "All"
+        yield f"{which} bounds on medians, intervals and probabilities were proved{how}."
+
+
+def _quantities(those: Sequence[Ground], among: Sequence[Ground]) -> str:
+    """Such as "median and interval of the OR and RD". Measures are named only if that tells them apart."""
+
+    def words(of: str | None = None) -> str:
+        return listed(list(dict.fromkeys(each.quantity for each in those if of in (None, each.of))))
+
+    if len(those) == len(among) or len({each.of for each in among}) == 1:
+        return words()
+    measures: dict[str, list[str]] = {}
+    for of in dict.fromkeys(each.of for each in those):
+        measures.setdefault(words(of), []).append(of)
+    return " and the ".join(f"{own} of the {listed(of)}" for own, of in measures.items())

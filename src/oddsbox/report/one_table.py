@@ -12,10 +12,15 @@ from ..posterior.measures import Measure
 from . import empty_cells, methods, missing
 from .analysis import AnalysisDocument
 from .blocks import Block, Grid, Sections, Text
-from .document import figure_files
+from .document import Tables, figure_files
 
 if TYPE_CHECKING:
     import pandas as pd
+
+_BESIDE = (
+    "The uniform and Jeffreys priors are on each group's risk. The last row is what the priors of this "
+    "analysis say by themselves."
+)
 
 
 @dataclass
@@ -86,10 +91,11 @@ class TableDocument(AnalysisDocument):
         yield Grid(caption, ["group", "event", "no event", "total", "observed risk"], rows, range(1, 5))
 
     def details(self) -> Sections:
+        from .context import context_grid
+
         sections = missing.section(self.completed, self.criterion) if self.completed else {}
         sections |= super().details()
-        sections["Context"] = [self._beside_others()]
-        return sections
+        return sections | {"Context": [*context_grid(self._context, self.criterion, _BESIDE)]}
 
     def code(self) -> str:
         result, criterion = self.result, self.criterion
@@ -99,23 +105,13 @@ class TableDocument(AnalysisDocument):
             f'result.report("report.html", level={criterion.level!r}, threshold={criterion.threshold!r})'
         )
 
-    def tables(self) -> dict[str, "pd.DataFrame"]:
+    def tables(self) -> Tables:
         counts = self.result.table.to_frame().rename_axis("group")
         completions = missing.tables(self.completed, self.criterion) if self.completed else {}
         return super().tables() | completions | {"counts.csv": counts, "context.csv": self._context}
 
     @cached_property
-    def _context(self) -> "pd.DataFrame":
+    def _context(self) -> "pd.DataFrame | None":
         from ..analysis.comparison import context
 
-        return context(self.result, self.criterion)
-
-    def _beside_others(self) -> Grid:
-        from .context import context_grid
-
-        return context_grid(
-            self._context,
-            self.criterion,
-            "The uniform and Jeffreys priors are on each group's risk. The last row is what the priors of "
-            "this analysis say by themselves.",
-        )
+        return self.tried("comparison with other analyses", lambda: context(self.result, self.criterion))

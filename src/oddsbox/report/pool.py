@@ -25,7 +25,7 @@ from . import missing, pool_words
 from .analysis import AnalysisDocument
 from .blocks import Block, Grid, Sections, Text
 from .context import context_grid
-from .document import figure_files
+from .document import Tables, figure_files
 
 MOST_LISTED = 200
 
@@ -102,7 +102,7 @@ class PoolDocument(AnalysisDocument):
     def summary(self) -> Iterator[Block]:
         yield from super().summary()
         if self.result.of == "effect":
-            yield context_grid(self._context, self.criterion, "")
+            yield from context_grid(self._context, self.criterion, "")
 
     def notes(self) -> list[str]:
         return [*super().notes(), *pool_words.notes(self.result)]
@@ -148,7 +148,7 @@ class PoolDocument(AnalysisDocument):
             f"threshold={criterion.threshold!r})"
         )
 
-    def tables(self) -> dict[str, pd.DataFrame]:
+    def tables(self) -> Tables:
         tables = super().tables() | {"studies.csv": self.result.review.to_frame()}
         if self.result.of == "effect":
             tables |= {"context.csv": self._context}

@@ -1,5 +1,6 @@
 """The document of a screen: a batch with its workbook, context for each row, and an order of strength."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from .. import __version__
-from ..analysis import screening
+from ..analysis import printed, screening
 from ..analysis.batch import COLUMNS
 from ..analysis.conventional import INTERVALS
 from ..analysis.criterion import Criterion
@@ -40,13 +41,24 @@ class ScreenDocument(BatchDocument):
             which = f"Every table, ranked by {screening.ranking(self.criterion)}"
         return places, which
 
-    def further(self, shown: pd.DataFrame) -> list[tuple[str, ...]]:
+    def further(self, shown: pd.DataFrame, is_brief: bool) -> list[tuple[str, ...]]:
         if not self.context:
             return []
         # Rounded down, a tipping point is a strength that the conclusion is known to bear.
         tips = ("" if pd.isna(x) else number(x, -1) for x in shown["tipping_point"])
         expected = ("" if pd.isna(x) else number(x) for x in shown["expected_events"])
-        return [("expected", *expected), ("tipping point", *tips)]
+        measure, sample = self.criterion.measure, shown[list(screening.CONTEXT[:3])].to_numpy(float).tolist()
+        heading = printed.with_unit(f"observed {measure.symbol}", measure)
+        observed = (
+            f"{heading} ({percent(self.criterion.level)} CI)",
+            *(self._observed(*row) for row in sample),
+        )
+        return [*[observed] * (not is_brief), ("expected", *expected), ("tipping point", *tips)]
+
+    def _observed(self, value: float, *ends: float) -> str:
+        if math.isnan(sum(ends)):
+            return "not defined"
+        return "{} ({})".format(*printed.estimate([value] * 2, ends, True, self.criterion))
 
     def methods(self) -> list[str]:
         context = (
@@ -61,8 +73,7 @@ class ScreenDocument(BatchDocument):
     def call(self) -> str:
         if not (self.context or self.rank):
             return super().call()
-        asked = vars(self.criterion) | {"measure": self.criterion.measure.name}
-        given = asked | {"context": self.context, "rank": self.rank}
+        given = self.criterion.keywords | {"context": self.context, "rank": self.rank}
         return (
             f"ob.screen(frame, priors, columns=columns, {', '.join(f'{k}={v!r}' for k, v in given.items())})"
         )

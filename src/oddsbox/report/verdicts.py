@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ..analysis.claims import Claim, Comparison
 from ..analysis.criterion import DEPENDS, GREATER, INCONCLUSIVE, LESS, Criterion
 from ..bounds.answer import Bounds
-from ..rounding import chances, percent, signs
+from ..rounding import chances, percent
 from ..text import capital, listed
 from .blocks import Grid
 from .journal import ALL, stated
@@ -15,7 +15,7 @@ def conclusion(
     effect: str, criterion: Criterion, verdict: str | None, greater: Bounds | None, every: str, doubted: str
 ) -> str:
     """`greater` bounds P(effect > threshold). It or the verdict is None if it could not be computed."""
-    level, cut = f"the {percent(criterion.level)} level", signs(f"{criterion.threshold:.12g}")
+    level, cut = f"the {percent(criterion.level)} level", criterion.cut
     if verdict is None:
         return f"There is no verdict on {effect} as it could not be computed."
     if verdict == INCONCLUSIVE:
@@ -67,7 +67,7 @@ def side_by_side(comparison: Comparison, criteria: Sequence[Criterion]) -> Grid:
     columns = [[each or "not defined" for each in (*parts.values(), whole)] for parts, whole in verdicts]
     rows = list(zip([*comparison.parts, ALL], *columns, strict=True))
     caption = f"The verdicts at the {percent(criteria[0].level)} level."
-    return Grid(caption, ["verdict", *map(against, criteria)], rows)
+    return Grid(caption, ["verdict under", *map(against, criteria)], rows)
 
 
 def against(criterion: Criterion) -> str:

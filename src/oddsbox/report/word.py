@@ -18,7 +18,7 @@ from ..text import capital, printable
 from .blocks import Facts, Grid, Picture, Sections, Text, pieces
 
 _PAGE, _MARGIN, _LARGEST_PICTURE = (Mm(210), Mm(297)), Mm(20), (Mm(170), Mm(215))
-_PADDING, _LETTER = Mm(2.8), 0.56  # of a cell, and in points of type
+_PADDING, _GUTTER, _LETTER = Mm(2.8), Mm(2), 0.56  # of a cell, between numbers and text, in points of type
 # Points of type, and of space after.
 _STYLES = {
     "Normal": (10, 6),
@@ -111,6 +111,8 @@ def _table(paper: Any, grid: Grid, label: str) -> None:
             paragraph.paragraph_format.keep_with_next = len(rows) < 16 or None
             if place in grid.numbers and not (is_short and place == len(texts) - 1):
                 paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT
+            elif place - 1 in grid.numbers:
+                paragraph.paragraph_format.left_indent = _GUTTER
             if sides:
                 rules = _element("tcBorders")
                 rules.extend(_element(side, val="single", sz="6") for side in sides)
@@ -125,10 +127,12 @@ def _widths(grid: Grid, letter: int) -> tuple[list[int], list[int]]:
     rows, least, wanted = [row for row in grid.rows if len(row) == len(grid.headings)], [], []
     for place, (heading, *cells) in enumerate(zip(grid.headings, *rows, strict=True)):
         words = [word for cell in cells for word in (pieces(cell) if place in grid.numbers else cell.split())]
-        words += pieces(heading) if heading.endswith(")") else heading.split()
+        # A heading is bold, and so a letter wider.
+        words += [f"{word}n" for word in (pieces(heading) if heading.endswith(")") else heading.split())]
         # Signs and spaces are narrower than letters and digits.
         longest = max((len(word) - len(re.findall(r"[ .,()/]", word)) / 2 for word in words), default=0)
-        least.append(round(_PADDING + letter * min(longest, 20)))
+        gutter = _GUTTER * (place - 1 in grid.numbers and place not in grid.numbers)
+        least.append(round(_PADDING + gutter + letter * min(longest, 20)))
         wanted.append(min(max(map(len, [heading, *cells])), 60))
     return least, wanted
 

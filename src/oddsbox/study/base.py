@@ -70,12 +70,7 @@ class Study(Document):
         """
         frames = []
         for (name, each), rows in self.results.items():
-            about = {
-                "priors": name,
-                "measure": each.measure.name,
-                "threshold": each.threshold,
-                "level": each.level,
-            }
+            about = {"priors": name} | {key: each.keywords[key] for key in ("measure", "threshold", "level")}
             if "p_greater_lower" in rows and any(claim.side == LESS for claim in self.plan.claims):
                 rows = rows.assign(
                     p_less_lower=1 - rows["p_greater_upper"], p_less_upper=1 - rows["p_greater_lower"]

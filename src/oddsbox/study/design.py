@@ -76,7 +76,7 @@ class DesignStudy(Study):
 
     def methods(self) -> list[str]:
         plan = self.plan
-        opening = design.analysis_plan(plan.data, plan.criteria, methods.likelihood(plan.priors.values()))
+        opening = design.analysis_plan(plan.data, plan.criteria, methods.likelihood(*plan.priors.values()))
         priors = [f"“{name}”: {each.describe()}" for name, each in plan.priors.items()]
         findings = [
             f"Under “{name}”: {each.findings()}"

@@ -5,28 +5,19 @@ from functools import cached_property
 
 import pandas as pd
 
-from ..analysis.batch import analyze_many
 from ..analysis.criterion import DEPENDS, Criterion
-from ..analysis.screening import verdict_tally
+from ..analysis.screening import screen, verdict_tally
 from ..report import methods
 from ..report.blocks import Block, Grid, Sections, Text
-from ..report.many_tables import LIMITS, BatchDocument, conclusion
-from ..rounding import signs
+from ..report.many_tables import BatchDocument, conclusion
 from ..text import capital
 from .base import Study
 
 
 class BatchStudy(Study):
     def rows(self, name: str, criterion: Criterion) -> pd.DataFrame:
-        data, asked = self.plan.data, (criterion.measure.name, criterion.level, criterion.threshold)
-        found = analyze_many(
-            data.frame,
-            self.plan.priors[name],
-            *asked,
-            data.layout.columns,
-            self.n_jobs,
-            progress=self.progress,
-        )
+        data, priors = self.plan.data, self.plan.priors[name]
+        found = screen(data.frame, data.layout, priors, criterion, False, False, self.n_jobs, self.progress)
         found.insert(0, "row", found.index, allow_duplicates=True)
         return found.astype(dict.fromkeys(["verdict", "without_events", "problem"], object))
 
@@ -64,9 +55,17 @@ class BatchStudy(Study):
 
     def methods(self) -> list[str]:
         plan, (first, *_) = self.plan, self._batches.values()
-        design = first.design(plan.measures, methods.likelihood(plan.priors.values()))
+        design = first.design(plan.measures, methods.likelihood(*plan.priors.values()))
         grounds = [ground for (name, _), each in self._batches.items() for ground in each.grounds(name)]
-        return [methods.paragraph(design, plan.priors, plan.criteria, grounds, LIMITS)]
+        return [
+            methods.paragraph(
+                design,
+                plan.priors,
+                plan.criteria,
+                grounds,
+                max(each.limits() for each in self._batches.values()),
+            )
+        ]
 
     @cached_property
     def _batches(self) -> dict[tuple[str, Criterion], BatchDocument]:
@@ -79,4 +78,4 @@ class BatchStudy(Study):
 
 
 def _heading(criterion: Criterion) -> str:
-    return f"{capital(criterion.measure.label)} against {signs(f'{criterion.threshold:.12g}')}"
+    return f"{capital(criterion.measure.label)} against {criterion.cut}"

@@ -17,7 +17,7 @@ from ..api.tables import analyze
 from ..posterior.measures import Measure
 from ..priors.base import PriorSet
 from ..report import methods, missing, verdicts
-from ..report.analysis import AnalysisDocument
+from ..report.analysis import CONFLICT, AnalysisDocument
 from ..report.blocks import Block, Grid, Picture, Sections, Text
 from ..report.journal import Journal
 from ..text import listed
@@ -93,12 +93,12 @@ class OneStudy(Study):
         yield from (Text(note, "note") for note in methods.under(said, len(parts)))
 
     def details(self) -> Sections:
-        from .. import plots
+        from ..plots.intervals import compared
 
-        blocks: list[Block] = [*self.journal.results(self._first.contrast())]
+        blocks: list[Block] = [*self.journal.results(self._first.contrast(), self._first.caveat())]
         for number, each in enumerate(self._leading, 1):
             if results := {name: document.result for name, document in self._documents[each].items()}:
-                draw = partial(plots.forest, results, level=each.level, threshold=each.threshold)
+                draw = partial(compared, results, self.journal.criteria(each.measure))
                 blocks.append(
                     Picture(f"forest-{number}", f"The {each.measure.label} under each prior.", draw)
                 )
@@ -108,8 +108,9 @@ class OneStudy(Study):
 
     def methods(self) -> list[str]:
         parts, grounds = self.comparison.parts, list(self.journal.grounds())
-        design = self._first.design(list(self.journal.measures), methods.likelihood(parts.values()))
+        design = self._first.design(list(self.journal.measures), methods.likelihood(*parts.values()))
         closing = [*self.journal.methods(), *[_TIPPING] * bool(self._tipping_points)]
+        closing += [CONFLICT] * any(each.conflict for each in self._documents[self._leading[0]].values())
         return [methods.paragraph(design, parts, self.plan.criteria, grounds, *closing)]
 
     def tables(self) -> dict[str, pd.DataFrame]:
