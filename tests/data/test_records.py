@@ -148,11 +148,60 @@ def test_cells_that_are_missing_or_empty():
         count(CELLS | {"n": [7, -1, 2, 58]}, count="n")
 
 
-@pytest.mark.filterwarnings("ignore:.*taken for a body weight")
-@pytest.mark.parametrize("name", ["age", "weight", "Weight (kg)", "age_years", "id"])
+@pytest.mark.parametrize("name", ["age", "body_weight", "Weight (kg)", "age_years", "id"])
 def test_measurements_are_not_counts(name):
     assert count(CELLS | {name: [71, 43, 62, 58]}).counts == (1, 1, 1, 1)
     assert count({"arm": ARMS, "died": DIED, name: range(20, 50, 3)}).counts == (1, 2, 3, 4)
+
+
+@pytest.mark.parametrize("name", ["weight", "wt", "time_count"])
+@pytest.mark.parametrize("counts", [[71, 43, 62, 58], ["71 (62.3)", "43 (37.7)", "62 (51.7)", "58 (48.3)"]])
+def test_what_may_be_a_count_or_a_measurement_is_refused(name, counts):
+    with pytest.raises(ValueError, match=f"--count {name} "):
+        count(CELLS | {name: counts})
+    assert count(CELLS | {name: counts, "patient": list("pqrs")}).counts == (1, 1, 1, 1)
+
+
+def test_a_count_is_known_by_its_name_among_sparse_cells():
+    with pytest.raises(ValueError, match="--count n_pat "):
+        count({"arm": ARMS, "died": DIED, "site": list("abcdefghij"), "n_pat": [4, 2] * 5})
+
+
+@pytest.mark.parametrize(
+    "others",
+    [
+        {"weight": range(60, 90, 3)},
+        {"Number": range(101, 111)},
+        {"Patients": range(1, 11)},
+        {"PT": [11, 12] * 5},
+        {"week": range(10), "age": [30, 30, 30, 41, 41, 41, 52, 52, 52, 52]},
+    ],
+)
+def test_no_false_alarm(others):
+    assert count({"arm": ARMS, "died": DIED} | others).counts == (1, 2, 3, 4)
+
+
+@pytest.mark.parametrize("name", ["Patient #", "id_patient", "study_id", "RANDNO", "Name"])
+def test_other_names_for_a_patient(name):
+    columns = {"arm": ARMS * 2, "died": DIED * 2, name: [*range(10)] * 2}
+    with pytest.raises(ValueError, match=f"--subject '?{name}'? "):
+        count(columns)
+    with pytest.warns(UserWarning, match="any 'PARAMCD' of 'OS', 'PFS'"):
+        assert count(columns | {"PARAMCD": ["OS"] * 10 + ["PFS"] * 10}, subject=name).counts == (1, 2, 3, 4)
+
+
+def test_a_flag_with_a_stray_no():
+    columns = {"arm": ARMS, "died": ["yes", "", "", "yes", "no", "", "", "", "", ""]}
+    with pytest.raises(ValueError, match="as a flag does"):
+        count(columns)
+    assert count(columns, non_event=["", "no"]).counts == (1, 2, 1, 6)
+    assert count(columns, unknown="").counts == (1, 0, 1, 1)
+
+
+@pytest.mark.parametrize("gap", [".a", "#VALUE!", "#DIV/0!"])
+def test_a_program_s_word_for_a_gap_is_no_outcome(gap):
+    with pytest.raises(ValueError, match="--unknown"):
+        tabulate(died=[each.replace("no", gap) for each in DIED])
 
 
 def test_a_patient_s_own_count():

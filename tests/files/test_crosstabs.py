@@ -22,11 +22,18 @@ def read(path, **options):
         '"Alive" "Died" "Sum"\n"Laser" 43 7 50\n"Sham" 58 2 60\n"Sum" 101 9 110\n',
         "arm,Died,N,%\nLaser,7,50,14\nSham,2,60,3.3\n",
         ",Died,Alive,\nLaser,7,43,50\nSham,2,58,60\n,9,101,\n",
+        ",,died,,Total\n,,Alive,Died,\narm,Laser,43,7,50\n,Sham,58,2,60\nTotal,,101,9,110\n",
+        ",,Alive,Died\nLaser,Count,43,7\n,% within arm,86.0%,14.0%\nSham,Count,58,2\n",
+        ",Died,Discharged,Total\nLaser,7,43,50\nSham,2,58,60\n",
         {"notes": [["Read me"]], "table": [row.split(",") for row in FULL.split()]},
     ],
 )
 def test_crosstabs(save, contents):
     assert read(save(contents)) == EXPECTED
+
+
+def test_an_unfamiliar_outcome_can_be_named(save):
+    assert read(save(",Died,Discharged\nLaser,7,43\nSham,2,58\n"), non_event="Discharged") == EXPECTED
 
 
 def test_a_frame():
@@ -59,6 +66,11 @@ def test_more_groups_and_grades(save):
         (FULL.replace("7,43,50", "x,y,z"), "Laser"),
         ("arm,Died,Total\nLaser,70,50\nSham,2,60\n", "below its events"),
         ("arm,Died\nLaser,7\nSham,2\n", "no other outcome"),
+        ("arm,Died,\nLaser,7,43\nSham,2,58\n", "no other outcome"),
+        ("arm,Died,Treated\nLaser,7,50\nSham,2,60\n", "--non-event Treated .* 'Total'"),
+        (",Laser,Sham\nDied,7,2\nPerson-years,503,498\n", "--non-event Person-years"),
+        (",Died,Alive\nLaser,0.14,0.86\nSham,0.033,0.967\n", "proportions"),
+        (",Died,Alive\nLaser,14,86\nSham,3.3,96.7\n", "percentages"),
         (",Sham,Laser (n=50)\nDied,2,7\nRash,3,4\n", "given as 50, but its counts add up to 11"),
         (FULL + "\nWomen\n" + FULL, "2 crosstabs"),
         ("arm,state\nLaser,Died\nSham,Alive\n", "needs --group and --outcome"),

@@ -43,6 +43,14 @@ def test_merged_cells_cover_their_rows(save):
         read_records(save({"s": rows}), **CODING)
 
 
+def test_a_merged_count_is_counted_once(save):
+    rows = [["arm", "died", "n"], [1, True, 7], [None, False, 43], ["sham", True, 2], ["sham", False, None]]
+    path = save({"s": rows}, change=lambda book: list(map(book["s"].merge_cells, ["A2:A3", "C4:C5"])))
+    with pytest.raises(ValueError, match="row 5: 'n' is missing"):
+        read_records(path, **CODING, count="n")
+    assert read_records(path, **CODING, count="").counts == (1, 1, 1, 1)
+
+
 @pytest.mark.parametrize("asks", [True, False])
 def test_a_formula_with_no_value(save, asks):
     rows = [TRIALS[0], ["Ash", 7, 43, 2, "=60-D2"]]

@@ -121,3 +121,16 @@ def test_a_study_with_one_arm_is_kept_as_a_problem(save):
 def test_doubtful_arms(save, row, options, cause):
     with pytest.raises(ValueError, match=cause):
         read_tables(save(LONG + row), **ARMS | options)
+
+
+@pytest.mark.parametrize("label", ["", "Combined"])
+def test_a_sum_under_the_last_row(save, label):
+    text = f"trial,a,b,c,d\nAsh,7,43,2,58\nElm,11,19,5,35\n{label},18,62,7,93\n"
+    assert counts(save(text)) == [*BOTH, "the total of other rows, not a table of its own"]
+    assert counts(save(text.replace("93", "90")))[2] == [18, 62, 7, 90]
+
+
+def test_tight_control_is_no_control_group(save):
+    text = "trial,Tight control,Liberal\nAsh,7/50,2/60\nElm,11/30,5/40\n"
+    with pytest.warns(UserWarning, match="'Liberal' was taken for the reference"):
+        assert counts(save(text)) == BOTH

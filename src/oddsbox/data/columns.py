@@ -43,6 +43,11 @@ _CONTROL = re.compile(
     r"|standard|conventional|(un|no[nt].?)(exposed|treated))(?![a-z])|\Ac\Z",
     re.IGNORECASE,
 )
+# "Tight control" and "rate control" are treatments.
+_A_TREATMENT = re.compile(
+    r"(?<![a-z])(?!(?:(?:non?)?events?|cases|total|n|active|historical|in|of)[ ._-])([a-z]+)[ ._-]control",
+    re.IGNORECASE,
+)
 _OTHER_PAIRS = re.compile(r"\b(sex|gender|m/f|f/m|male/female|men/women|bp|mmhg|date)\b", re.IGNORECASE)
 _HOW_TO_NAME = (
     "If a row is an arm, give --study --group --reference --events --total. Otherwise name the events and "
@@ -231,7 +236,7 @@ def _control_last(names: Iterable[Hashable]) -> list[Hashable]:
 
 
 def _is_control(name: Hashable) -> bool:
-    return bool(_CONTROL.search(str(name)))
+    return bool(_CONTROL.search(_A_TREATMENT.sub(r"\1", str(name))))
 
 
 def _cells(frame: pd.DataFrame, layout: Layout) -> Floats:

@@ -10,14 +10,25 @@ from numpy.typing import NDArray
 
 from ..numerics.arrays import Floats, Mask
 from . import revman
-from .cells import IS_MISSING
+from .cells import IS_MISSING, as_label
 from .columns import Layout
 from .table import ABOVE_TOTAL, COUNT_RULES
 
 TOTAL_LABELS = [
     case(word) + end
     for word, case, end in product(
-        ("total", "totals", "grand total", "subtotal", "sub-total", "sum", "overall", "pooled", "all"),
+        (
+            "total",
+            "totals",
+            "grand total",
+            "subtotal",
+            "sub-total",
+            "sum",
+            "overall",
+            "pooled",
+            "combined",
+            "all",
+        ),
         (str.lower, str.upper, str.title, str.capitalize),
         ("", ":", " (95% CI)", " studies", " trials"),
     )
@@ -98,7 +109,7 @@ def read_rows(frame: pd.DataFrame, layout: Layout) -> Counted:
 
 
 def _totals(frame: pd.DataFrame, counts: Floats) -> Mask:
-    """Return the rows that both call themselves a total and are one: of all others, or of a block."""
+    """Return the rows that both pass for a total and are one: of all others, or of a block."""
     labels = frame.select_dtypes(exclude="number").to_numpy(dtype=object)
     found = pd.Series(labels.ravel(), dtype=object).isin(TOTAL_LABELS).to_numpy()
     called: Mask = np.logical_or.reduce(found.reshape(labels.shape), axis=1)
@@ -110,4 +121,7 @@ def _totals(frame: pd.DataFrame, counts: Floats) -> Mask:
         # A forest plot's "Total" row gives the groups' sizes, and leaves the events to the next line.
         equal = np.isclose(sums, counts[places], rtol=1e-12, atol=0) | np.isnan(counts[places])
         called[places] = equal.all(axis=2).any(axis=0) & (len(places) < len(frame))
+    # A spreadsheet's sum under the last row often has no label.
+    if len(frame) > 2 and not any(map(as_label, labels[-1])) and any(map(as_label, labels[-2])):
+        called[-1] = np.allclose(np.nansum(counts[:-1], axis=0), counts[-1], rtol=1e-12, atol=0)
     return called

@@ -11,30 +11,34 @@ import pandas as pd
 
 from ..numerics.arrays import Floats, Rows
 from .cells import Column, Levels, as_label, numbers
-from .frames import plain_name
+from .frames import listing, matches, plain_name
 from .groups import NO_GROUP
 from .typed import readings
 
 # These are patterns for `plain_name`.
 _FREQUENCY = r"freq|fweight|cell(count|n)"
-_SERIAL = r"n|num|number|obs"
+_PEOPLE = r"patients|subjects|participants|people|persons|cases|obs"
 _COUNT = (
-    rf"{_FREQUENCY}|{_SERIAL}|nn|frequency|counts?|tally"
-    r"|(n|no|num|number|count)?(of)?(patients|subjects|participants|people|persons|cases|obs)"
+    rf"{_FREQUENCY}|nn?|num|number|frequency|counts?|tally|{_PEOPLE}"
+    rf"|(n|no|num|number|count)(of)?({_PEOPLE}|pats?|pts?|subj)|(patient|subject)count"
 )
-_SUBJECT = (
-    r"(u|unique)?(subj|subject|patient|pat|pt|participant|person|animal)"
-    r"(id|identifier|no|nr|num|number|code|name)?|pid|mrn"
-)
+_PERSON = r"(u|unique)?(subj|subject|patient|pat|pt|participant|person|animal)"
+_SUBJECT = rf"{_PERSON}(id|identifier|no|nr|num|number|code|name|#)?|id{_PERSON}|pid|mrn"
 _IDENTIFIER = r"(record|case)?id"
-_OCCASION = r"a?visit(n|no|num|number)?|timepoint|occasion|period|wave|week|redcapeventname"
-_MEASUREMENT = (
-    r"(patient|baseline|maternal|gestational)?age.*|height.*|bmi|year.*|dose.*|day.*|week.*|month.*|time.*"
-    rf"|score|[sd]bp|.*(kg|lbs?|cm)\)?|bodyweight|site|cent(re|er)|column\d+|index|{_OCCASION}"
+# These may as well name a trial or a drug.
+_PERHAPS_SUBJECT = r"(full)?name|(study|rand|randomi[sz]ation|screening|hospital|chart)(id|no|num|number)"
+_OCCASION = (
+    r"a?visit(n|no|num|number)?|timepoint|occasion|period|wave|week|cycle|eye|redcapeventname"
+    r"|paramcd|aedecod|aeterm"
 )
-_WEIGHT, _ADULT_WEIGHTS = r"weight|wt|wgt", (35, 300)  # kilograms or pounds
+_MEASUREMENT = (
+    r"(?!.*(count|freq))((patient|baseline|maternal|gestational)?age.*|height.*|bmi|year.*|dose.*|day.*"
+    rf"|week.*|month.*|time.*|score|[sd]bp|.*(kg|lbs?|cm)\)?|bodyweight|site|cent(re|er)|column\d+|index"
+    rf"|{_OCCASION})"
+)
 # Of all combinations of its factors, a table of cells has most. Matched pairs have half.
 _DENSE, _MOST_CELLS = 0.6, 10_000
+_FEW = 6  # so few rows fall into a pattern by chance
 
 Names = Mapping[str, Hashable]
 
@@ -56,30 +60,31 @@ def refuse_cell_counts(frame: pd.DataFrame, names: Names) -> None:
     """Refuse a row a cell. A column gives it away by its name, or by there being one row for each cell."""
     others = {name: column for name, column in frame.items() if name not in names.values()}
     of_patients = any(_is(name, _SUBJECT, _IDENTIFIER) and each.is_unique for name, each in others.items())
-    tallies = list(_tallies(frame, names, others))
+    is_personal = any(_is(name, _SUBJECT) and each.is_unique for name, each in others.items())
+    tallies = [name for name in _tallies(frame, names, others) if not is_personal or _is(name, _COUNT)]
     suspects = [name for name in others if _is(name, _FREQUENCY if of_patients else _COUNT)]
     # Those with a count's name go first, so that the message names the right column.
     for name in sorted([*suspects, *tallies], key=lambda name: not _is(name, _COUNT)):
         values = _counts(others[name])
-        named = _is(name, _COUNT)
-        numbering = len(values) > 2 and values[0] <= 1 and (np.diff(values) == 1).all()
-        if not len(values) or (values == 1).all() or (numbering and (_is(name, _SERIAL) or not named)):
+        # Counts may run 1, 2, 3, 4 by chance, but not for long.
+        numbering = (
+            len(values) > (_FEW if _is(name, _FREQUENCY, "counts?") else 2) and (np.diff(values) == 1).all()
+        )
+        if not len(values) or (values == 1).all() or numbering:
             continue
-        if not named and (values.max() <= 1 or (values % 1).any()):
-            continue
-        cause = f"column {name!r} looks like the number of patients that each row stands for"
-        cure = f'Give --count {quote(str(name))} if it is, or --count "" if each row is one patient'
-        low, high = _ADULT_WEIGHTS
-        if not _is(name, _WEIGHT) or values.min() < low or values.max() > high:
-            raise ValueError(f"{cause}. {cure}")
-        warnings.warn(f"{cause}, but was taken for a body weight. {cure}", stacklevel=1)
+        if _is(name, _COUNT) or (values.max() > 1 and not (values % 1).any()):
+            raise ValueError(
+                f"column {name!r} looks like the number of patients that each row stands for. Give --count "
+                f'{quote(str(name))} if it is, or --count "" if each row is one patient'
+            )
 
 
 def refuse_repeated_subjects(frame: pd.DataFrame, names: Names, side: Rows, layer: Rows) -> None:
     """Refuse several rows a patient. One column that tells all the patients apart is enough to pass."""
     others = {name: column for name, column in frame.items() if name not in names.values()}
+    others.pop("PT", None)  # a preferred term or a prothrombin time, where "Pt" is a patient
     named = [[each for name, each in others.items() if _is(name, kind)] for kind in (_SUBJECT, _IDENTIFIER)]
-    for columns in *named, _seen_on_each_occasion(others, side):
+    for columns in *named, _behaving_as_subjects(others, side):
         repeats = []
         for column in columns:
             if column.is_unique:
@@ -93,6 +98,17 @@ def refuse_repeated_subjects(frame: pd.DataFrame, names: Names, side: Rows, laye
             if repeated.any():
                 _object_to(subjects.name, subjects.labels[rows["subject"][repeated].iloc[0]], rows)
             return
+
+
+def warn_of_parameters(frame: pd.DataFrame) -> None:
+    """An ADaM file often has several endpoints, each with its own row for a patient."""
+    for name in matches(frame.columns, "PARAMCD")[:1]:
+        if len(endpoints := pd.unique(frame[[name]].iloc[:, 0])) > 1:
+            warnings.warn(
+                f"a patient has the event if any row has, under any {name!r} of {listing(endpoints)}: "
+                "for one endpoint, keep only its rows",
+                stacklevel=1,
+            )
 
 
 def _object_to(column: Hashable, subject: str, rows: pd.DataFrame) -> None:
@@ -113,15 +129,18 @@ def _is(name: Hashable, *patterns: str) -> bool:
     return any(re.fullmatch(pattern, plain_name(name)) for pattern in patterns)
 
 
-def _seen_on_each_occasion(others: Mapping[Hashable, Column], side: Rows) -> Iterator[Column]:
-    """Yield the columns that behave as a patient's name: in one group, and once at each of several visits."""
-    for occasion in (column for name, column in others.items() if _is(name, _OCCASION)):
-        for column in others.values():
-            rows = pd.DataFrame({"who": column.to_numpy(), "when": occasion.to_numpy(), "side": side})
-            who = rows["who"].nunique()
-            once = 2 < who <= len(rows) / 1.5 and not rows.duplicated(["who", "when"]).any()
-            if once and len(rows.drop_duplicates(["who", "side"])) == who:
-                yield column
+def _behaving_as_subjects(others: Mapping[Hashable, Column], side: Rows) -> Iterator[Column]:
+    """Yield the columns whose values keep to one group, and recur once a visit or under a likely name."""
+    occasions = [column.to_numpy() for name, column in others.items() if _is(name, _OCCASION)]
+    for name, column in others.items():
+        if _is(name, _MEASUREMENT) or not (occasions or _is(name, _PERHAPS_SUBJECT)):
+            continue
+        who = pd.DataFrame({"who": column.to_numpy(), "side": side}).dropna()
+        if not 2 < (size := who["who"].nunique()) <= len(who) / 1.5 or len(who.drop_duplicates()) > size:
+            continue
+        once = (not who.assign(when=each[who.index]).duplicated().any() for each in occasions)
+        if (_is(name, _PERHAPS_SUBJECT) and size > _FEW) or any(once):
+            yield column
 
 
 def _tallies(frame: pd.DataFrame, names: Names, others: Mapping[Hashable, Column]) -> Iterator[Hashable]:
@@ -132,7 +151,7 @@ def _tallies(frame: pd.DataFrame, names: Names, others: Mapping[Hashable, Column
     if not frame.duplicated([names["group"], names["outcome"]]).any():
         yield from rest
         return
-    if len(frame) <= 6:  # so few patients often differ from each other by chance
+    if len(frame) <= _FEW:
         return
     sizes = {name: column.nunique(dropna=False) for name, column in frame.items()}
     factors = {name for name, size in sizes.items() if 1 < size <= len(frame) / 3} | set(names.values())
@@ -148,6 +167,6 @@ def _counts(column: Column) -> Floats:
     column = column.head(_MOST_CELLS)
     values = numbers(column)[0].copy()
     for place in np.flatnonzero(np.isnan(values)):
-        values[place] = max(readings(as_label(column.iloc[place])).values(), default=math.nan)
+        values[place] = max(readings(as_label(column.iloc[place]).split("(")[0]).values(), default=math.nan)
     known = values[np.isfinite(values)]
     return known if 2 * len(known) > len(values) and known.min() >= 0 else known[:0]

@@ -1,5 +1,6 @@
 """From records, a row a patient or a row a cell, to the counts of a table or of one table a stratum."""
 
+import re
 from collections.abc import Callable, Collection, Hashable, Iterable
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar
@@ -18,7 +19,8 @@ from .typed import is_missing
 # In this order, so that a patient's outcome is the least of their rows'.
 EVENT, NON_EVENT, UNKNOWN = range(3)
 _MEANINGS = ("event", "non_event", "unknown")
-_DOUBTFUL_WORDS = frozenset({"?", "-", "unknown", "unk", "missing", "nk", "nr", "notknown", "notreported"})
+# Words for what is not known, Stata's kinds of missing value, and a spreadsheet's errors.
+_DOUBTFUL = re.compile(r"[?-]|unk(nown)?|missing|n[kr]|not(known|reported)|\.[a-z]|#.+[!?]")
 
 MISSING = ("missing1", "missing2")
 
@@ -113,6 +115,7 @@ def _count(frame: pd.DataFrame, coding: Coding, strata: Hashable | None) -> tupl
     outcome = _outcomes(Levels.of(frame[names["outcome"]]), coding, (side < NO_GROUP) & (weights > 0))
 
     if "subject" in names:
+        lookalikes.warn_of_parameters(frame)
         rows = pd.DataFrame({"side": side, "layer": layer, "outcome": outcome}).groupby(patient, sort=False)
         side, layer, outcome = rows.min().to_numpy().T
         weights = np.ones(len(side))
@@ -194,8 +197,8 @@ def _outcomes(outcomes: Levels, coding: Coding, compared: Mask) -> Rows:
     unnamed = [keys[code] for code in held if keys[code] not in meanings]
     gaps = [each for each in unnamed if is_missing(each)]
     rest = [each for each in unnamed if not is_missing(each)]
-    doubtful = _DOUBTFUL_WORDS | set(map(loosely, meanings))
-    if len(rest) == 1 and NON_EVENT not in meanings.values() and loosely(rest[0]) not in doubtful:
+    doubtful = any(_DOUBTFUL.fullmatch(each) or each in map(loosely, meanings) for each in map(loosely, rest))
+    if len(rest) == 1 and NON_EVENT not in meanings.values() and not doubtful:
         meanings[rest.pop()] = NON_EVENT
     if rest:
         raise ValueError(
@@ -204,10 +207,14 @@ def _outcomes(outcomes: Levels, coding: Coding, compared: Mask) -> Rows:
             "the event with --event, and any that says nothing with --unknown"
         )
     meant = np.array([meanings.get(each, UNKNOWN) for each in keys], dtype=np.intp)
-    if gaps and NON_EVENT not in meant[held]:
+    with_event, without, _ = np.bincount(meant[outcomes.codes[compared]], minlength=3)
+    blanks = np.isin(outcomes.codes[compared], [outcomes.keys[each] for each in gaps]).sum()
+    # One stray "N" does not stop a column from being a flag.
+    if gaps and (not without or blanks > max(with_event, 4 * without)):
         raise ValueError(
-            f"column {outcomes.name!r} holds only the event and {repr(gaps[0]) if gaps[0] else 'blanks'}, as "
-            f'a flag does. If that means no event, give --non-event "{gaps[0]}"; if it means that the '
+            f"column {outcomes.name!r} holds {'little but' if without else 'only'} the event and "
+            f"{repr(gaps[0]) if gaps[0] else 'blanks'}, as a flag does. If that means no event, give "
+            f'--non-event "{gaps[0]}"{", and name the others too" * bool(without)}; if it means that the '
             f'outcome is not known, give --unknown "{gaps[0]}"'
         )
     return meant[outcomes.codes]

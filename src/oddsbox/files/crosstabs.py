@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from ..data.cells import as_label, loosely
-from ..data.crosstab import melt_crosstab
+from ..data.crosstab import UNNAMED, melt_crosstab
 from ..data.frames import listing, with_index
 from ..data.records import Coding, several, tabulate
 from ..data.table import Table
@@ -17,10 +17,9 @@ from ..data.typed import readings
 from .datasets import Dataset
 from .decimals import parse_counts
 from .excel import UNCALCULATED
-from .header import HEADER_WITHIN, labels
 from .read import refuse_uncalculated
-from .sheets import Sheet
-from .sources import EMPTY, FILLED, FITS, load
+from .sheets import HEADER_WITHIN, Sheet
+from .sources import load
 
 Grid = list[list[Any]]
 
@@ -51,12 +50,11 @@ def read_crosstab(
     )
     [first, *_] = several(event) or [""]
 
-    def rating(sheet: Sheet) -> int:
+    def fits(sheet: Sheet) -> bool:
         grid = _grid(sheet)
-        fits = any(_corners(grid, reference, first)) or any(_corners(grid, first, reference))
-        return FITS if fits else FILLED if any(any(labels(row)) for row in grid) else EMPTY
+        return any(_corners(grid, reference, first)) or any(_corners(grid, first, reference))
 
-    found = load(path, sheet, encoding, rating)
+    found = load(path, sheet, encoding, fits)
     if isinstance(found, Dataset):
         frame = with_index(found.frame)
         found = Sheet([list(frame.columns), *frame.to_numpy(dtype=object).tolist()], ",")
@@ -107,6 +105,8 @@ def _corners(grid: Grid, side: object, top: object) -> Iterator[tuple[int, int]]
                 if header == 0 or not _is_count(grid[header - 1][column]):
                     yield header, left
                 break
+            if loosely(top) in keys[row][1:] and not any(map(_is_count, grid[row])):
+                break  # SPSS puts the variable's name, "died", above its labels
 
 
 def _block(grid: Grid, header: int, left: int) -> pd.DataFrame:
@@ -114,15 +114,15 @@ def _block(grid: Grid, header: int, left: int) -> pd.DataFrame:
     places = list(range(left + 1, len(grid[header])))
     rows: Grid = []
     for row in grid[header + 1 :]:
-        cells = labels(row[left + 1 :])
+        cells = list(map(as_label, row[left + 1 :]))
         if any(map(_is_count, cells)) or (as_label(row[left]) and any(cells)):
             rows.append(row)
-        elif rows and any(labels(row)):
+        elif rows and any(map(as_label, row)) and not any(cell.endswith("%") for cell in cells):
             break
     places = [place for place in places if any(_is_count(row[place]) for row in rows)]
     # A margin's heading may be merged with the cell above it, or be left out.
-    names = [as_label(grid[header][place]) or "Total" for place in places]
-    sides = [as_label(row[left]) or "Total" for row in rows]
+    names = [as_label(grid[header][place]) or UNNAMED for place in places]
+    sides = [as_label(row[left]) or UNNAMED for row in rows]
     for edge in names, sides:
         if len(set(edge)) < len(edge):
             raise ValueError(
@@ -142,7 +142,9 @@ def _not_found(grid: Grid, reference: object, event: object, fits: int) -> str:
             f"{fits} crosstabs have {reference!r} and {event!r}: keep one or, for a row a patient, "
             "give --group and --outcome"
         )
-    words = dict.fromkeys(label for row in grid for label in labels(row) if label and not _is_count(label))
+    words = dict.fromkeys(
+        label for row in grid for label in map(as_label, row) if label and not _is_count(label)
+    )
     return (
         "--data needs --group and --outcome, unless the file is a crosstab, and it has no count "
         f"where the group {reference!r} meets {event!r}. Its labels are {listing(words, 20)}"

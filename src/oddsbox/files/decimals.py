@@ -1,14 +1,13 @@
 """Settling a file's decimal mark, on which counts such as 1.200 depend."""
 
 import re
-from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ..data.cells import Column
 from ..data.typed import MARKS, halves, is_doubtful, is_missing, readings
+from .sheets import Merged
 
 _OTHER = {".": ",", ",": "."}
 
@@ -65,12 +64,11 @@ def parse_counts(cells: pd.DataFrame, decimal: str | None, has_commas: bool) -> 
                 values[text] = f"{text} (mistyped?)"
             else:
                 values[text] = known[0] if len(each) == 1 else "/".join(map(_spelt, known))
-    return pd.DataFrame({name: _narrow(_each(cells[name], lambda c: values.get(c, c))) for name in cells})
-
-
-def _each(column: Column, convert: Callable[[Any], object]) -> Column:
-    # Series.map would infer a dtype, and differently in different versions of pandas.
-    return pd.Series(list(map(convert, column.tolist())), index=column.index, dtype=object)
+    read = {
+        name: [np.nan if isinstance(cell, Merged) else values.get(cell, cell) for cell in column.tolist()]
+        for name, column in cells.items()
+    }
+    return pd.DataFrame({name: _narrow(pd.Series(read[name], cells.index, object)) for name in read})
 
 
 def _spelt(count: float) -> str:

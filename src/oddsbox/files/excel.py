@@ -16,7 +16,9 @@ from xml.etree import ElementTree
 import numpy as np
 from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
-from .sheets import MOST_CELLS, Sheet
+from ..data.cells import as_label
+from ..data.typed import is_count
+from .sheets import MOST_CELLS, Merged, Sheet
 
 SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 UNCALCULATED = "(a formula that was never calculated)"
@@ -70,8 +72,9 @@ class Workbook:
                 _put(rows, int(formula[2]) - 1, _column(formula[1]) - 1, UNCALCULATED)
         for (top, left), (bottom, _) in merged:
             if top < len(rows) and left < len(rows[top]):
+                cell = Merged(label) if is_count(label := as_label(rows[top][left])) else rows[top][left]
                 for place in range(top + 1, min(bottom + 1, len(rows))):
-                    _put(rows, place, left, rows[top][left])
+                    _put(rows, place, left, cell)
         return Sheet(rows)
 
     def warn_of_hidden_rows(self, name: str) -> None:

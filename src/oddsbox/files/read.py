@@ -19,12 +19,11 @@ from ..data.typed import is_count, is_missing
 from .datasets import Dataset
 from .decimals import parse_counts
 from .excel import UNCALCULATED
-from .header import Needs, Search
+from .header import Needs, Wanted, frame_of, has_header
 from .sources import load
 
 READING = ("sheet", "encoding", "decimal")
 
-Wanted = Callable[[list[str]], Needs]
 Options = TypeVar("Options", ArmColumns, Coding)
 
 
@@ -105,9 +104,8 @@ class _Source:
     def __init__(
         self, path: object, needs: Wanted, sheet: str | None, encoding: str | None, decimal: str | None
     ) -> None:
-        search = Search(needs)
-        found = load(path, sheet, encoding, search.rating)
-        self.frame = found.frame if isinstance(found, Dataset) else search.frame(found)
+        found = load(path, sheet, encoding, partial(has_header, wanted=needs))
+        self.frame = found.frame if isinstance(found, Dataset) else frame_of(found, needs)
         self.labels = found.labels if isinstance(found, Dataset) else {}
         self.is_typed, self.decimal = isinstance(found, Dataset), decimal
         self.has_commas = isinstance(found, Dataset) or found.delimiter == ","
@@ -128,11 +126,12 @@ class _Source:
         frame = self.parsed(counts)
         if self.is_typed:
             return frame
-        cells = np.frompyfunc(as_label, 1, 1)(frame.drop(columns=list(counts)).to_numpy(dtype=object))
-        counted = frame.columns.isin(counts)
-        parts = [pd.DataFrame(cells, frame.index, dtype=object), frame.loc[:, counted]]
-        order = np.argsort(np.argsort(counted, kind="stable"))
-        return pd.concat(parts, axis=1).iloc[:, order].set_axis(frame.columns, axis=1)
+        cells, others = frame.to_numpy(dtype=object, copy=True), ~frame.columns.isin(counts)
+        cells[:, others] = np.frompyfunc(as_label, 1, 1)(cells[:, others])
+        shown = pd.DataFrame(cells, frame.index, frame.columns, object)
+        for name in counts:
+            shown[name] = frame[name]
+        return shown
 
     def label(self, column: Hashable, named: Any) -> Any:
         """Return the label of a value that was named by its code."""

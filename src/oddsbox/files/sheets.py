@@ -6,10 +6,14 @@ import logging
 import re
 import warnings
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import chardet
 
+from ..data.cells import as_label
+
+HEADER_WITHIN = 100  # rows
 MOST_CELLS = 40_000_000
 
 _UNICODE = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"]
@@ -17,6 +21,10 @@ _CODE_PAGES = [*(f"cp{number}" for number in range(1250, 1259)), "cp874", "cp932
 _SAMPLE = 20_000  # characters
 
 log = logging.getLogger(__name__)
+
+
+class Merged(str):
+    """A number repeated down its merged cell. It holds for each row as a label, but only once as a count."""
 
 
 @dataclass(frozen=True)
@@ -29,6 +37,11 @@ class Sheet:
     rows: list[list[Any]]
     delimiter: str | None = None
     quoted: bool = False
+
+    @cached_property
+    def top(self) -> list[list[str]]:
+        """The rows in which a header is sought, as text."""
+        return [list(map(as_label, row)) for row in self.rows[:HEADER_WITHIN]]
 
 
 def text_sheet(data: bytes, encoding: str | None) -> Sheet:

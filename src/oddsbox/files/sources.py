@@ -27,17 +27,17 @@ _FOREIGN = {
 log = logging.getLogger(__name__)
 
 # A sheet is rated as one of these: it has no data, has some, or has those that are wanted.
-EMPTY, FILLED, FITS = range(3)
-Rating = Callable[[Sheet], int]
+_EMPTY, _FILLED, _FITS = range(3)
+Fits = Callable[[Sheet], bool]
 
 
-def load(source: object, sheet: str | None, encoding: str | None, rating: Rating) -> Dataset | Sheet:
-    """Return a frame's or a file's data. Of a workbook's sheets, the one with the best rating is taken."""
+def load(source: object, sheet: str | None, encoding: str | None, fits: Fits) -> Dataset | Sheet:
+    """Return a frame's or a file's data. Of a workbook's sheets, one that `fits` is preferred."""
     found: Dataset | Sheet | None
     if isinstance(source, str | os.PathLike):
         data = _contents(source)
         if data.startswith(SIGNATURES):
-            return _chosen(Workbook(data), sheet, rating)
+            return _chosen(Workbook(data), sheet, fits)
         found = dataset(data, Path(source), encoding) or text_sheet(data, encoding)
     else:
         found = Dataset(as_frame(source).copy())
@@ -61,22 +61,23 @@ def _contents(path: str | os.PathLike[str]) -> bytes:
     return data
 
 
-def _chosen(book: Workbook, wanted: str | None, rating: Rating) -> Sheet:
+def _chosen(book: Workbook, wanted: str | None, fits: Fits) -> Sheet:
     """A hidden sheet is read only by name, and one that is too large to load must not be the only hope."""
     if wanted is not None and wanted not in book.names:
         raise ValueError(f"there is no sheet {wanted!r}: give --sheet one of {listing(book.names, 60)}")
-    best, top, chosen, oversize = list[str](), EMPTY, Sheet([]), []
+    best, top, chosen, oversize = list[str](), _EMPTY, Sheet([]), []
     for name in book.visible if wanted is None else [wanted]:
         try:
             sheet = book.sheet(name)
         except OversizeError as error:
             oversize.append(error)
             continue
-        if (score := rating(sheet)) > top:
+        score = _FITS if fits(sheet) else _FILLED if any(map(any, sheet.top)) else _EMPTY
+        if score > top:
             best, top, chosen = [name], score, sheet
-        elif score == top > EMPTY:
+        elif score == top > _EMPTY:
             best.append(name)
-    if oversize and top < FITS:
+    if oversize and top < _FITS:
         raise oversize[0]
     if len(best) > 1:
         raise ValueError(f"the sheets {listing(best, 60)} all hold data: choose one with --sheet")
