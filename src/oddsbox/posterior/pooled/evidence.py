@@ -57,11 +57,11 @@ class Evidence:
         weight: Weight | None = None,
         cut: Cut | None = None,
         whole: Floats | None = None,
-        deep: bool = False,
+        deep: str = "",
     ) -> Weighed:
         """The posteriors, times a weight. For the part past a cut, give the log masses of the `whole`.
 
-        With `deep`, the grids resolve the tails too.
+        The grids also resolve the tails of the quantity that `deep` names, as a cut would name it.
         """
         count, joints = len(priors.mean), []
         least = np.full(count, -np.inf) if whole is None else whole - 700
@@ -95,7 +95,7 @@ class Evidence:
         return weighed
 
     def _new_mesh(
-        self, kind: tuple[tuple[float, float] | None, float, float, bool, bool], cut: Cut | None
+        self, kind: tuple[tuple[float, float] | None, float, float, str, bool], cut: Cut | None
     ) -> Mesh:
         if cut is None:
             return Mesh.about(self.surface, kind[1], kind[0])

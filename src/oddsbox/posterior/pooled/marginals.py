@@ -33,7 +33,7 @@ class Marginal(Posterior):
         """Its axis, and the masses (row, node) on it."""
 
     def tails(self, rows: Rows, x: Floats, precise: bool | Mask) -> tuple[Floats, Floats, Floats]:
-        if len(rows) < MANY * len(set(rows.tolist())) or not len(rows):
+        if len(rows) < MANY * len(set(rows.tolist())) or not len(rows) or self._is_heavy:
             return super().tails(rows, x, precise)
 
         def of_group(joint: Joint, own: Rows, at: Rows) -> Floats:
@@ -45,8 +45,14 @@ class Marginal(Posterior):
         return np.where(below < above, below, 1 - above), np.where(below < above, 1 - below, above), density
 
     @cached_property
+    def _is_heavy(self) -> bool:
+        """Whether its tail falls so slowly that a deep table would have no end."""
+        joints = [each for each in self.weighed.joints if self.of != "mean" and isinstance(each.taus, Axis)]
+        return any((each.along_taus @ (each.taus.nodes > 300)).max() > 1e-10 for each in joints)
+
+    @cached_property
     def _deep(self) -> tuple[Weighed, dict[int, tuple[Axis, Floats]]]:
-        weighed = self.evidence.weigh(self.priors, deep=True)
+        weighed = self.evidence.weigh(self.priors, deep=self.of)
         return weighed, {id(joint): self._table(joint) for joint in weighed.joints}
 
     def _table(self, joint: Joint) -> tuple[Axis, Floats]:

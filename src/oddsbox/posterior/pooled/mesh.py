@@ -57,11 +57,11 @@ class Joint:
     def along_means(self) -> Floats:
         return self.left * (self.right @ self.kernel.T)
 
-    def lifted(self) -> list["Joint"]:
-        """The same with each axis's tails made heavy, so that a grid that resolves it resolves them."""
+    def lifted(self, with_taus: bool) -> list["Joint"]:
+        """The same with μ's tails made heavy, or τ's too, for a grid that must resolve them."""
         left = self.left * lifts(self.along_means)
         lifted = [replace(self, left=left, along_taus=left @ self.kernel * self.right)]
-        if isinstance(self.taus, Axis):
+        if with_taus and isinstance(self.taus, Axis):
             lift = lifts(self.along_taus)
             lifted.append(replace(self, right=self.right * lift, along_taus=self.along_taus * lift))
         return lifted
@@ -88,7 +88,7 @@ class Mesh:
             means = means.covering(marks[0], marks[-1]).with_edges(means.place(marks))
         return cls(surface, means, Axis(0, least_tau, np.array([0, PANEL]), (0, np.inf)))
 
-    def weigh(self, priors: Priors, least: Floats, weight: Weight | None, deep: bool) -> list[Joint]:
+    def weigh(self, priors: Priors, least: Floats, weight: Weight | None, deep: str) -> list[Joint]:
         """The posteriors. A log mass below the `least` that matters is not refined."""
         self._cover(priors)
         at_means = None if priors.sd.all() else Points(priors.mean)
@@ -101,7 +101,7 @@ class Mesh:
                 break
             table = self._table(means, taus)
             joints = list((table.times(weight(means, taus)) if weight else table).joints(priors))
-            checked = [each for joint in joints for each in joint.lifted()] if deep else joints
+            checked = [each for joint in joints for each in joint.lifted(deep != "mean")] if deep else joints
             # The tolerances give way to rounding, and for a mass that is too small to matter.
             slacks = [
                 np.exp(np.fmin(np.fmax(least[joint.rows] - joint.log_mass, 0), 100))
