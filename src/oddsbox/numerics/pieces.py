@@ -88,6 +88,7 @@ class Pieces:
         gain: Floats | float = 1.0,
         floor_share: float = 0.0,
         is_cheap: bool = False,
+        tolerance: float = TOLERANCE,
     ) -> None:
         self.count, filled = len(edges), edges[:, 1:] > edges[:, :-1]
         owner, left, right = filled.nonzero()[0], edges[:, :-1][filled], edges[:, 1:][filled]
@@ -118,7 +119,7 @@ class Pieces:
 
             self.owner = places[:, 0].astype(np.intp)
             self.scales = self._by_row(ledger[0]) + floor
-            excess, blurred = (ledger[1:] / (TOLERANCE * self.scales)[:, self.owner]).max(axis=1)
+            excess, blurred = (ledger[1:] / (tolerance * self.scales)[:, self.owner]).max(axis=1)
             _, start, end, weight, _ = places.T
             # A panel that is a few floats wide cannot be split, and may be a little over its budget.
             cramped = end - start < 16 * np.spacing(np.maximum(np.abs(start), np.abs(end)))

@@ -12,6 +12,8 @@ from .stieltjes import is_point, tabulate
 
 # A ratio is integrated up to e^92 times its mean. What lies further out is known from the whole mean.
 _CAP = 92.0
+# Powers have no kinks, so the estimates of their errors are a hundred times too high.
+_TOLERANCE = 3e-9
 
 
 class Partial:
@@ -42,7 +44,7 @@ class Partial:
             y = np.expm1(np.minimum(order * (x - self._origin[at]), _CAP)) if order else x - self._origin[at]
             return np.array([np.ones_like(y), y, y * y][: 2 + with_variance])
 
-        self._pieces = pieces = tabulate(base, rows[own], OfEffect(powers), gain[own])
+        self._pieces = pieces = tabulate(base, rows[own], OfEffect(powers), gain[own], _TOLERANCE)
         self._beyond = np.zeros(pieces.totals.shape)
         if order:
             capped = np.maximum(*pieces.values[1, [[0], [-1]], pieces.ends]) >= np.expm1(_CAP)

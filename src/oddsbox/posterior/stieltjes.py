@@ -41,7 +41,13 @@ def is_point(posterior: "Posterior", rows: Rows) -> Mask:
     return np.asarray(posterior.guess(rows, np.zeros(len(rows)))[1] == 0)
 
 
-def tabulate(posterior: "Posterior", rows: Rows, integrand: OfEffect, gain: Floats | float = 1.0) -> Pieces:
+def tabulate(
+    posterior: "Posterior",
+    rows: Rows,
+    integrand: OfEffect,
+    gain: Floats | float = 1.0,
+    tolerance: float = TOLERANCE,
+) -> Pieces:
     def weigh(at: Rows, nodes: Floats, precise: Mask, shaped: Mask) -> Masses:
         below, above = np.zeros((2, *nodes.shape))
         node, panel = (shaped | (np.abs(NODES) == 1)[:, None]).nonzero()
@@ -57,7 +63,7 @@ def tabulate(posterior: "Posterior", rows: Rows, integrand: OfEffect, gain: Floa
         )
 
     edges = _edges(posterior, rows, integrand, np.broadcast_to(gain, len(rows)))
-    pieces = Pieces(edges, weigh, integrand.values, gain)
+    pieces = Pieces(edges, weigh, integrand.values, gain, tolerance=tolerance)
     for side, end in ((-1, edges[:, 0]), (1, edges[:, -1])):
         if len(at := where_true(side * end > integrand.reach)):
             x = np.full(len(at), side * integrand.reach)
