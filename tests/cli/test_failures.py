@@ -83,3 +83,12 @@ def test_a_figure_that_fails_costs_only_itself(oddsbox, monkeypatch):
     run = oddsbox(f"{LINE} --out out")
     assert run.status == 3 and "The figure “pbox” could not be computed" in run.err
     assert [Path("out", name).exists() for name in ("pbox.svg", "densities.svg")] == [False, True]
+
+
+@pytest.mark.parametrize("options", ["", "--by era"])
+def test_a_pools_folder_holds_the_rest(oddsbox, failing, options):
+    failing(Quantile)
+    Path("trials.csv").write_text("era,a,b,c,d\nold,3,17,8,12\nold,4,26,9,21\nnew,5,45,7,43\n")
+    run = oddsbox(f"pool trials.csv --heterogeneity 0 --prior 'normal mean=0 sd=2' {options} --out out")
+    assert run.status == 3 and "It did not settle." in run.out
+    assert "It did not settle." in Path("out/report.html").read_text(encoding="utf-8")

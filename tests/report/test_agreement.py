@@ -84,3 +84,26 @@ def test_a_batchs_methods_tell_of_empty_cells_only_if_it_has_some():
         return ob.screen(pd.DataFrame({"a": [a], "b": [9], "c": [3], "d": [7]})).document.methods()[0]
 
     assert ["empty cell" in methods(a) for a in (0, 1)] == [True, False]
+
+
+def test_a_study_does_not_blame_the_missing_outcomes_alone_for_what_its_priors_do(tmp_path):
+    (tmp_path / "plan.toml").write_text(
+        "thresholds = { or = [1, 1.1] }\ntable = { events = [0, 6], totals = [30, 28] }\n"
+        'missing = { patients = [2, 3] }\npriors = { flat = "beta alpha=1 beta=1", set = "dirichlet s=2" }'
+    )
+    text = " ".join(repr(ob.run_study(tmp_path / "plan.toml")).split())
+    assert "depends on the prior or the missing outcomes" in text
+    assert "For OR against 1, the complete cases alone" in text
+
+
+def test_a_pools_risk_difference_is_in_points_and_names_its_baseline():
+    frame = pd.DataFrame({"a": [3, 4], "b": [17, 26], "c": [8, 9], "d": [12, 21]})
+    pooled = ob.pool(frame, ob.Normal(0, 2), heterogeneity=0.3, measure="rd", baseline=0.2)
+    new, (results, prediction, *_) = pooled.new_study.interval(), pooled.document().details()["Results"]
+    assert results.text.endswith("at a risk of 0.2 in group 2.")
+    assert f"is −{-100 * new.lower:.1f} to" in prediction.text and "percentage points" in prediction.text
+
+
+def test_a_prior_keeps_a_name_that_looks_like_its_family():
+    result = ob.analyze(TRIAL, {"Beta flat": ob.Beta(1, 1), "Beta firm": ob.Beta(20, 20)})
+    assert [result.document().told(each) for each in result.interval().members] == ["Beta flat", "Beta firm"]

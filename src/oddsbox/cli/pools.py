@@ -122,6 +122,7 @@ def _several(
 ) -> None:
     from ..files import frame_to_text
     from ..report.pools import PoolsDocument
+    from .one_table import name_failures
     from .workers import working
 
     pools = {name: replace(whole, review=each) for name, each in parts.items()}
@@ -139,3 +140,4 @@ def _several(
     if format != "text" and whole.review.missing:
         say(whole.review.left_out)
     (show if format == "text" else send)(printed)
+    name_failures(document)

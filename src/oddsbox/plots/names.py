@@ -3,6 +3,7 @@
 from typing import Any
 
 from ..analysis import printed
+from ..analysis.claims import opened
 from ..analysis.criterion import Criterion
 from ..analysis.quantities import QUANTITIES
 from ..analysis.result import Analysis
@@ -19,7 +20,8 @@ def of_layer(result: Analysis) -> dict[str, Any]:
 
 def told(result: Analysis, member: Member) -> str:
     """One member of a set: its name if it has one, with whatever else was free."""
-    is_named = member.part and repr(member.prior)[:4] not in member.part
+    # A union names a part that was given no name by its repr.
+    is_named = member.part not in ("", *map(repr, opened({"": result.priors}).values()))
     words = [member.part] if is_named else []
     if not (is_named and result.priors.families()[member.part].is_single):
         words.append(member.prior.told(result.groups))

@@ -21,7 +21,7 @@ from ..posterior.measures import Measure
 from ..priors.base import PriorSet
 from ..priors.family import Member
 from ..rounding import DIGITS, nearest, number
-from ..text import capital
+from ..text import capital, uncapital
 from . import methods
 from .blocks import Block, Grid, Picture, Sections, Text
 from .document import Document, Tables, figure_files
@@ -77,6 +77,10 @@ class AnalysisDocument(Document):
     def about(self) -> dict[str, Any]:
         """The data, as keys of the JSON."""
 
+    @abstractmethod
+    def recipe(self) -> str:
+        """Python code whose last line is the result."""
+
     def columns(self) -> dict[str, Any]:
         """What the printed CSV repeats in every row."""
         return dict(zip(("group1", "group2"), self.result.groups, strict=True))
@@ -85,21 +89,27 @@ class AnalysisDocument(Document):
         """Those that must stand beside the verdict in every format, by their names in CSV and JSON."""
         return {}
 
+    @property
+    def is_of_complete_cases(self) -> bool:
+        """Whether it leaves out patients whose outcomes are missing."""
+        return False
+
     def caveat(self) -> str:
-        """What a study's verdicts do or do not cover, as a sentence to follow them."""
-        return ""
+        """What its numbers do or do not cover, as a sentence to follow them."""
+        return " This is among the complete cases; some outcomes are missing." * self.is_of_complete_cases
 
     def remarks(self) -> Iterable[Block]:
         """What belongs right beneath the verdict."""
-        return map(Text, [*self.conflict, *self._weights])
+        return map(Text, self.of_priors)
 
     @cached_property
     def conflict(self) -> list[str]:
         return (self.result.counts and self.tried("check for conflict", lambda: conflict(self.result))) or []
 
     @cached_property
-    def _weights(self) -> list[str]:
-        return self.tried("posterior weight", lambda: list(weights(self.result))) or []
+    def of_priors(self) -> list[str]:
+        """The remarks that hold whatever the threshold."""
+        return [*self.conflict, *(self.tried("posterior weight", lambda: list(weights(self.result))) or [])]
 
     def notes(self) -> list[str]:
         """What a reader needs to know about the bounds."""
@@ -153,9 +163,7 @@ class AnalysisDocument(Document):
         return capital(self.effect().removeprefix("the ").removesuffix(","))
 
     def setting(self) -> dict[str, str]:
-        measure, groups = self.result.measure, " against ".join(self.result.groups)
-        priors = methods.described({"": self.result.priors})
-        return self.facts() | priors | {"Measure": f"{measure.label} ({measure.symbol}), {groups}"}
+        return self.facts() | methods.setting(self.result.priors, self.result.measure, self.result.groups)
 
     @cached_property
     def found(self) -> dict[str, Bounds]:
@@ -179,17 +187,17 @@ class AnalysisDocument(Document):
 
         greater = self.found.get("p_greater")
         claim = Claim(self.criterion, LESS if greater and greater.lower + greater.upper < 1 else GREATER)
-        priors = {"this prior" if self.is_single else "this set": self.result.priors}
+        priors = {"this prior" if self.has_one_prior else "this set": self.result.priors}
         return Journal(Comparison(analyse, priors, [claim], failures=self.failures))
 
-    def scope(self) -> tuple[str, str]:
-        """What a verdict holds under, and what it may depend on."""
-        return "Under this prior" if self.is_single else "Under every prior in the set", "the prior"
+    def scope(self, is_one: bool) -> tuple[str, str]:
+        """What a verdict holds under, and what it may depend on, with one prior or with several."""
+        return "Under this prior" if is_one else "Under every prior in the set", "the prior"
 
     def conclusion(self) -> str:
-        return conclusion(
-            self.effect(), self.criterion, self.verdict, self.found.get("p_greater"), *self.scope()
-        )
+        greater, scope = self.found.get("p_greater"), self.scope(self.has_one_prior)
+        text = conclusion(self.effect(), self.criterion, self.verdict, greater, *scope)
+        return f"Among the complete cases, {uncapital(text)}" if self.is_of_complete_cases else text
 
     def summary(self) -> Iterator[Block]:
         yield Text(self.conclusion() + self.eventless(), "verdict")
@@ -239,6 +247,11 @@ class AnalysisDocument(Document):
         first, *others = self.result.families.values()
         return first.is_single and not others
 
+    @property
+    def has_one_prior(self) -> bool:
+        """Even so, something else may be free."""
+        return self.is_single
+
     def picture(self, plot: Any, caption: str, **options: Any) -> Picture:
         """One of the figures that take a result, a level and a threshold, under its function's name."""
         options |= {"level": self.criterion.level, "threshold": self.criterion.threshold}
@@ -249,6 +262,10 @@ class AnalysisDocument(Document):
         design = self.design(list(self.journal.measures), methods.likelihood(priors))
         closing = [*self.journal.methods(), *self.closing()]
         return [methods.paragraph(design, {"": priors}, [self.criterion], grounds, *closing)]
+
+    def code(self) -> str:
+        level, threshold = self.criterion.level, self.criterion.threshold
+        return f'{self.recipe()}.report("report.html", {level=}, {threshold=})'
 
     def frame(self) -> "pd.DataFrame":
         """The summary. A quantity that could not be computed has an empty row, with its `problem`."""

@@ -46,10 +46,14 @@ class IncompleteDocument(AnalysisDocument):
             + " with the stated shares" * self.result.incomplete.is_restricted
         )
 
-    def scope(self) -> tuple[str, str]:
-        every, doubted = self.observed.scope()
+    @property
+    def has_one_prior(self) -> bool:
+        return self.observed.is_single
+
+    def scope(self, is_one: bool) -> tuple[str, str]:
+        every, doubted = super().scope(is_one)
         return f"{every}, for every {self._completion}", f"{doubted} or " * (
-            not self.observed.is_single
+            not is_one
         ) + "the missing outcomes"
 
     def eventless(self) -> str:
@@ -82,14 +86,8 @@ class IncompleteDocument(AnalysisDocument):
     def details(self) -> Sections:
         return missing.section(self.result, self.criterion) | super().details()
 
-    def code(self) -> str:
-        result, criterion = self.result, self.criterion
-        data = repr(result.incomplete).replace("Table(", "ob.Table(", 1)
-        return (
-            f"import oddsbox as ob\n\ndata = ob.{data}\npriors = {methods.call(result.priors)}\n"
-            f"result = ob.analyze(data, priors, measure={result.measure.name!r})\n"
-            f'result.report("report.html", level={criterion.level!r}, threshold={criterion.threshold!r})'
-        )
+    def recipe(self) -> str:
+        return methods.analysis_code(self.result.incomplete, self.result)
 
     def tables(self) -> Tables:
         counts = self.result.table.to_frame().rename_axis("group")

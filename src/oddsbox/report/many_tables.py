@@ -78,12 +78,8 @@ class BatchDocument(Document):
         return f"{capital(self.criterion.measure.label)} in {_tables(len(self.results))}{where}"
 
     def setting(self) -> dict[str, str]:
-        measure = self.criterion.measure
-        return {
-            "Counts": f"for {self.layout}",
-            **methods.described({"": self.priors}),
-            "Measure": f"{measure.label} ({measure.symbol}), group 1 against group 2",
-        }
+        asked = methods.setting(self.priors, self.criterion.measure, ("group 1", "group 2"))
+        return {"Counts": f"for {self.layout}"} | asked
 
     def summary(self) -> Iterator[Block]:
         every = "Under this prior" if self.priors.is_single else "Under every prior in the set"

@@ -9,12 +9,13 @@ from .. import __version__
 from ..analysis.claims import opened
 from ..analysis.criterion import Criterion
 from ..analysis.quantities import QUANTITIES
+from ..analysis.result import Analysis
 from ..bounds.answer import Bounds
 from ..posterior.links import LOGIT
 from ..posterior.measures import MEASURES, Measure
 from ..priors.base import PriorSet
 from ..rounding import between, percent
-from ..text import capital, listed
+from ..text import capital, listed, uncapital
 
 PROVED = ("single", "theorem", "proved")
 _STANDINGS = {
@@ -86,6 +87,12 @@ def paragraph(
     return " ".join(filter(None, [design, *_priors(parts), _COMPUTATION, *reporting, rule, *closing]))
 
 
+def setting(priors: PriorSet, measure: Measure, groups: Sequence[str]) -> dict[str, str]:
+    return described({"": priors}) | {
+        "Measure": f"{measure.label} ({measure.symbol}), {' against '.join(groups)}"
+    }
+
+
 def described(priors: Mapping[str, PriorSet]) -> dict[str, str]:
     """The priors as lines of a setting."""
     parts = opened(priors)
@@ -102,6 +109,10 @@ def under(said: Iterable[tuple[str, str]], sets: int) -> Iterator[str]:
         names.setdefault(text, {})[f"“{name}”"] = None
     for text in filter(None, names):
         yield text if len(names[text]) == sets else f"Under {listed(list(names[text]))}: {text}"
+
+
+def event(name: str) -> str:
+    return "the event" if name == "event" else name
 
 
 def named(measures: Iterable[Measure]) -> str:
@@ -121,10 +132,17 @@ def likelihood(*priors: PriorSet) -> str:
     return f"{said}, with a flat prior on {' and on '.join(flat)}" if flat else said
 
 
-def call(priors: PriorSet) -> str:
-    """Python code for a set of priors. Names in quotes are left as they are."""
+def analysis_code(data: object, result: Analysis) -> str:
+    return (
+        f"import oddsbox as ob\n\ntable = {call(data)}\npriors = {call(result.priors)}\n"
+        f"result = ob.analyze(table, priors, measure={result.measure.name!r})\nresult"
+    )
+
+
+def call(value: object) -> str:
+    """Python code for data or a set of priors. Names in quotes are left as they are."""
     quoted_or_called = r"""('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")|(?<![\w.])(?=[A-Z][\w.]*\()"""
-    return re.sub(quoted_or_called, lambda match: match[1] or "ob.", repr(priors))
+    return re.sub(quoted_or_called, lambda match: match[1] or "ob.", repr(value))
 
 
 def _priors(parts: Mapping[str, PriorSet]) -> Iterator[str]:
@@ -164,7 +182,7 @@ def _under(names: Collection[str], among: Collection[str], text: str) -> str:
     rest = [name for name in among if name not in names]
     is_most = len(names) > max(5, len(rest)) or not rest
     which = listed([f"“{name}”" for name in (rest if is_most else names)])
-    return f"Under {'each' * is_most}{' but ' * (is_most and bool(rest))}{which}, {text[0].lower()}{text[1:]}"
+    return f"Under {'each' * is_most}{' but ' * (is_most and bool(rest))}{which}, {uncapital(text)}"
 
 
 def _bounding(grounds: Sequence[Ground], is_brief: bool) -> Iterator[str]:

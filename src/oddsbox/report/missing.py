@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING
 
 from ..analysis.criterion import DEPENDS, Criterion
 from ..analysis.incomplete import IncompleteAnalysis
-from ..analysis.quantities import QUANTITIES
+from ..analysis.quantities import REPORTED
 from ..data.incomplete import Incomplete
 from ..errors import ConvergenceError
-from ..rounding import between, chances, percent
+from ..rounding import percent
+from . import estimates
 from .blocks import Block, Grid, Picture, Sections
 from .document import figure_files
 
@@ -19,7 +20,6 @@ if TYPE_CHECKING:
 
 FILES = ("completions.csv", *figure_files("completions"))
 COLUMNS = {"verdict_complete_cases": "complete cases", "verdict_all_completions": "all completions"}
-CAVEAT = " This is among the complete cases; some outcomes are missing."
 UNKNOWN = "not known"
 # The map may be too large, and then the rest of the report still stands.
 _UNMAPPED = (ValueError, ConvergenceError)
@@ -73,10 +73,6 @@ def both(data: Incomplete, own: str, every: str) -> str:
     )
 
 
-def among_complete_cases(conclusion: str) -> str:
-    return f"Among the complete cases, {conclusion[0].lower()}{conclusion[1:]}"
-
-
 def beside_completions(result: IncompleteAnalysis, criterion: Criterion) -> str:
     """For an analysis over the completions."""
     own, every = verdicts(result, criterion).values()
@@ -88,7 +84,7 @@ def section(result: IncompleteAnalysis, criterion: Criterion) -> Sections:
     """The two analyses side by side, and the map."""
     from .. import plots
 
-    rows, shown = [], ("median", "interval", "p_greater")
+    rows = []
     stated = {"With the stated shares": result} if result.incomplete.is_restricted else {}
     for name, each in {
         "Complete cases": result.complete_case,
@@ -96,14 +92,13 @@ def section(result: IncompleteAnalysis, criterion: Criterion) -> Sections:
         "All completions": result.unrestricted,
     }.items():
         try:
-            *estimates, chance = (
-                (found.lower, found.upper) for found in (each.bound(q, criterion) for q in shown)
-            )
-            cells = [between(*ends, marks=[criterion.threshold]) for ends in estimates]
-            rows.append([name, *cells, chances(*chance, criterion.ends), each.judge(criterion)])
+            found = [each.bound(quantity, criterion) for quantity in REPORTED]
+            ends = [end for bounds in found for end in (bounds.lower, bounds.upper)]
+            cells = estimates.cells(ends, criterion, found[1].standing == "single")
+            rows.append([name, *cells, each.judge(criterion)])
         except ConvergenceError as error:
             rows.append([name, str(error)])
-    headings = ["analysis", *(QUANTITIES[each].label(criterion) for each in shown), "verdict"]
+    headings = ["analysis", *estimates.headings(criterion, is_single=False), "verdict"]
     caption = "With the missing outcomes left out, and with them filled in."
     blocks: list[Block] = [Grid(caption, headings, rows, [1, 2, 3])]
     with suppress(*_UNMAPPED):

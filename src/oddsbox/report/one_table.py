@@ -30,7 +30,7 @@ class TableDocument(AnalysisDocument):
     FILES = (*AnalysisDocument.FILES, "counts.csv", "context.csv", *figure_files("strength"), *missing.FILES)
 
     def event(self) -> str:
-        return "the event" if self.result.table.event == "event" else self.result.table.event
+        return methods.event(self.result.table.event)
 
     def facts(self) -> dict[str, str]:
         return {
@@ -53,12 +53,9 @@ class TableDocument(AnalysisDocument):
         priors, measure, table = self.result.priors, self.result.measure, self.result.table
         return IncompleteAnalysis(priors, measure, Incomplete(table)) if any(table.missing) else None
 
-    def conclusion(self) -> str:
-        text = super().conclusion()
-        return missing.among_complete_cases(text) if self.completed else text
-
-    def caveat(self) -> str:
-        return missing.CAVEAT if self.completed else ""
+    @property
+    def is_of_complete_cases(self) -> bool:
+        return bool(self.completed)
 
     def other_verdicts(self) -> dict[str, str]:
         return missing.verdicts(self.completed, self.criterion) if self.completed else {}
@@ -97,13 +94,8 @@ class TableDocument(AnalysisDocument):
         sections |= super().details()
         return sections | {"Context": [*context_grid(self._context, self.criterion, _BESIDE)]}
 
-    def code(self) -> str:
-        result, criterion = self.result, self.criterion
-        return (
-            f"import oddsbox as ob\n\ntable = ob.{result.table!r}\npriors = {methods.call(result.priors)}\n"
-            f"result = ob.analyze(table, priors, measure={result.measure.name!r})\n"
-            f'result.report("report.html", level={criterion.level!r}, threshold={criterion.threshold!r})'
-        )
+    def recipe(self) -> str:
+        return methods.analysis_code(self.result.table, self.result)
 
     def tables(self) -> Tables:
         counts = self.result.table.to_frame().rename_axis("group")

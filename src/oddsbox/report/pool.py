@@ -7,21 +7,21 @@ from typing import Any
 
 import pandas as pd
 
+from ..analysis import printed
 from ..analysis.pooling.conventional import context
 from ..analysis.pooling.incomplete import completed_verdict
 from ..analysis.pooling.result import PoolAnalysis
 from ..analysis.pooling.subsets import leave_one_out
 from ..analysis.pooling.tipping import tipping_tau
-from ..analysis.quantities import QUANTITIES
 from ..analysis.tipping import TippingPoint
 from ..bounds.answer import Bounds
 from ..data.incomplete import Incomplete
 from ..posterior.links import LOGIT
 from ..posterior.measures import Measure
 from ..priors.heterogeneity import Tau
-from ..rounding import between, nearest, percent
+from ..rounding import between, percent
 from ..text import listed
-from . import missing, pool_words
+from . import estimates, methods, missing, pool_words
 from .analysis import AnalysisDocument
 from .blocks import Block, Grid, Sections, Text
 from .context import context_grid
@@ -41,7 +41,7 @@ class PoolDocument(AnalysisDocument):
     )
 
     def event(self) -> str:
-        return "the event" if self.result.review.event == "event" else self.result.review.event
+        return methods.event(self.result.review.event)
 
     def effect(self) -> str:
         result, plain = self.result, super().effect().removeprefix("the ")
@@ -50,9 +50,7 @@ class PoolDocument(AnalysisDocument):
         kind = (
             "a new study's"
             if result.of == "new_study"
-            else "the common"
-            if result.is_common
-            else "the pooled"
+            else f"the {'common' if result.is_common else 'pooled'}"
         )
         return f"{kind} {plain}" + (f" {result.at_baseline}," if result.measure.link is not LOGIT else "")
 
@@ -70,8 +68,9 @@ class PoolDocument(AnalysisDocument):
         about |= {"groups": review.groups, "event": review.event, "baseline": result.baseline}
         about |= {"heterogeneity": result.heterogeneity.given, **self._beyond}
         if result.of == "effect":
-            rows = self._context.astype(object).where(self._context.notna(), None)
-            about |= {"tipping_tau": self._tip, "context": rows.to_dict("index")}
+            about |= {"tipping_tau": self._tip, "context": None}
+        if (rows := self._context) is not None:
+            about["context"] = rows.astype(object).where(rows.notna(), None).to_dict("index")
         return about
 
     def columns(self) -> dict[str, Any]:
@@ -81,12 +80,16 @@ class PoolDocument(AnalysisDocument):
     def has_tipping_point(self) -> bool:
         return self.result.of == "effect"
 
-    def conclusion(self) -> str:
-        text = super().conclusion()
-        return missing.among_complete_cases(text) if self._incomplete else text
+    @property
+    def is_of_complete_cases(self) -> bool:
+        return bool(self._incomplete)
 
     def caveat(self) -> str:
-        return missing.CAVEAT if self._incomplete else ""
+        result = self.result
+        about = " These figures are for the true effect in a new study." * (result.of == "new_study")
+        if result.baseline is not None and result.of != "tau":
+            about += f" A risk difference or risk ratio is {result.at_baseline}."
+        return about + super().caveat()
 
     def other_verdicts(self) -> dict[str, str]:
         return self._both_verdicts if self._incomplete else {}
@@ -101,8 +104,7 @@ class PoolDocument(AnalysisDocument):
 
     def summary(self) -> Iterator[Block]:
         yield from super().summary()
-        if self.result.of == "effect":
-            yield from context_grid(self._context, self.criterion, "")
+        yield from context_grid(self._context, self.criterion, "")
 
     def notes(self) -> list[str]:
         return [*super().notes(), *pool_words.notes(self.result)]
@@ -113,7 +115,7 @@ class PoolDocument(AnalysisDocument):
             "1986) and a conventional random-effects one (DerSimonian and Laird 1986), which alone adds 0.5 "
             "to the cells of a table with a zero."
         )
-        return [*super().closing(), usual] if self.result.of == "effect" else super().closing()
+        return [*super().closing(), *[usual] * (self._context is not None)]
 
     def details(self) -> Sections:
         from .. import plots
@@ -139,21 +141,12 @@ class PoolDocument(AnalysisDocument):
             "Leave one out": list(self._without_each()),
         }
 
-    def code(self) -> str:
-        result, criterion = self.result, self.criterion
-        about = "" if result.of == "effect" else f".{result.of}"
-        return (
-            f"{pool_words.code(result)}\n"
-            f'result{about}.report("report.html", level={criterion.level!r}, '
-            f"threshold={criterion.threshold!r})"
-        )
+    def recipe(self) -> str:
+        return f"{pool_words.code(self.result)}\nresult" + f".{self.result.of}" * (self.result.of != "effect")
 
     def tables(self) -> Tables:
-        tables = super().tables() | {"studies.csv": self.result.review.to_frame()}
-        if self.result.of == "effect":
-            tables |= {"context.csv": self._context}
-            tables |= {} if self._left_out is None else {"leave_one_out.csv": self._left_out}
-        return tables
+        own = {"studies.csv": self.result.review.to_frame(), "context.csv": self._context}
+        return super().tables() | own | {"leave_one_out.csv": self._left_out}
 
     @cached_property
     def _incomplete(self) -> Incomplete | None:
@@ -189,19 +182,23 @@ class PoolDocument(AnalysisDocument):
         return self.tried("tipping point in τ", lambda: tipping_tau(self.result, self.criterion))
 
     @cached_property
-    def _context(self) -> pd.DataFrame:
-        return context(self.result, self.criterion)
+    def _context(self) -> pd.DataFrame | None:
+        if self.result.of != "effect":
+            return None
+        return self.tried("comparison with other analyses", lambda: context(self.result, self.criterion))
 
     @cached_property
     def _left_out(self) -> pd.DataFrame | None:
-        if not 1 < len(self.result.review.counts) <= MOST_LISTED:
+        if self.result.of != "effect" or not 1 < len(self.result.review.counts) <= MOST_LISTED:
             return None
-        return leave_one_out(self.result, self.criterion, self.n_jobs, self.progress)
+        asked = self.result, self.criterion, self.n_jobs, self.progress
+        return self.tried("pool without each table", lambda: leave_one_out(*asked))
 
     def _prediction(self) -> Iterator[str]:
         if self._beyond:
-            (new, tau), marks = self._beyond.values(), [self.criterion.threshold]
-            ends = (nearest if self.is_single else between)(new.lower, new.upper, marks=marks)
+            new, tau = self._beyond.values()
+            ends = printed.interval((new.lower, new.upper), self.is_single, self.criterion)
+            ends = printed.with_unit(ends, self.result.measure, "{} percentage points")
             yield (
                 f"The {percent(self.criterion.level)} prediction interval for the true "
                 f"{self.result.measure.label} in a new study is {ends}."
@@ -211,13 +208,13 @@ class PoolDocument(AnalysisDocument):
 
     def _without_each(self) -> Iterator[Block]:
         if (frame := self._left_out) is None:
-            if len(self.result.review.counts) > 1:
+            if len(self.result.review.counts) > MOST_LISTED:
                 yield Text(
                     f"A report leaves out each of at most {MOST_LISTED} tables. For more, call "
                     "leave_one_out()."
                 )
             return
-        verdict = self.result.judge(self.criterion)
+        verdict = self.verdict
         changed = [
             f"“{other}” without {listed(list(rows.index), 'or')}"
             for other, rows in frame[frame["verdict"] != verdict].groupby("verdict", sort=False)
@@ -228,10 +225,10 @@ class PoolDocument(AnalysisDocument):
             else f"The verdict stays “{verdict}” whichever one table is left out."
         )
         cells = [
-            [str(label), *pool_words.cells(row, self.criterion, self.is_single)]
+            [str(label), *pool_words.cells(row, self.criterion, self.is_single), row["verdict"]]
             for label, row in frame.iterrows()
         ]
-        headings = [QUANTITIES[name].label(self.criterion) for name in ("median", "interval", "p_greater")]
+        headings = estimates.headings(self.criterion, self.is_single)
         yield Grid(
             "The pool without each table in turn.", ["left out", *headings, "verdict"], cells, [1, 2, 3]
         )

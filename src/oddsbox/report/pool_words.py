@@ -7,14 +7,16 @@ import numpy as np
 
 from ..analysis.criterion import Criterion
 from ..analysis.pooling.result import PoolAnalysis
+from ..analysis.pooling.subsets import COLUMNS
 from ..analysis.tipping import TippingPoint
 from ..data.counts import Kind
+from ..data.incomplete import Incomplete
 from ..posterior.links import LOGIT
 from ..posterior.measures import Measure
 from ..priors.base import PriorSet
-from ..rounding import between, chances, nearest, number
+from ..rounding import number
 from ..text import listed
-from . import methods
+from . import estimates, methods, missing
 
 MOST_TYPED = 200
 
@@ -60,9 +62,10 @@ def design(result: PoolAnalysis, measures: Sequence[Measure], pooled: str) -> st
         "prior for the baseline risks.",
         _silent(result),
         review.left_out,
+        review.total and any(review.total.missing) and missing.left_out(Incomplete(review.total)),
         model,
         implied and f"From the odds ratio we derived the {methods.named(implied)} {result.at_baseline}.",
-        not result.is_common
+        not result.heterogeneity.is_single
         and "Each prior for τ was taken with each of the following priors for the mean effect.",
     ]
     return " ".join(each for each in sentences if isinstance(each, str) and each)
@@ -100,13 +103,7 @@ def tolerated(tip: TippingPoint) -> str:
 
 
 def cells(row: Any, criterion: Criterion, is_single: bool) -> list[str]:
-    """A row's median, interval, probability and verdict."""
-    show, marks = nearest if is_single else between, [criterion.threshold]
-    return [
-        *(show(row[f"{name}_lower"], row[f"{name}_upper"], marks=marks) for name in ("median", "interval")),
-        chances(row["p_greater_lower"], row["p_greater_upper"], criterion.ends),
-        row["verdict"],
-    ]
+    return estimates.cells(row[COLUMNS].tolist(), criterion, is_single)
 
 
 def code(result: PoolAnalysis) -> str:

@@ -7,20 +7,22 @@ from typing import Any
 
 import pandas as pd
 
+from ..analysis import printed
 from ..analysis.blocks import Progress
 from ..analysis.criterion import Criterion
 from ..analysis.pooling.result import PoolAnalysis
-from ..analysis.pooling.subsets import NAMES
-from ..analysis.quantities import QUANTITIES, SIDES
+from ..analysis.quantities import REPORTED, SIDES
 from ..bounds.answer import Bounds
+from ..errors import ConvergenceError
 from ..numerics.parallel import map_blocks
-from ..rounding import between, nearest, percent
+from ..rounding import percent
 from ..text import listed
-from . import methods, pool_words
+from . import estimates, methods, pool_words
 from .blocks import Block, Grid, Picture, Sections, Text
 from .document import Document, figure_files
 
 MOST_FORESTS = 12
+_UNKNOWN = "not known"
 
 
 @dataclass
@@ -39,18 +41,19 @@ class PoolsDocument(Document):
 
     @cached_property
     def found(self) -> dict[str, tuple[dict[str, Bounds], str]]:
-        """Each pool's bounds and verdict."""
+        """Each pool's bounds and verdict. One that did not converge has no bounds."""
         found = {}
         answers = map_blocks(partial(_answers, self.criterion), list(self.pools.values()), self.n_jobs)
         for name, each in zip(self.pools, answers, strict=True):
-            found[name] = each
+            found[name] = ({}, _UNKNOWN) if isinstance(each, str) else each
+            self.failures.update({f"pool “{name}”": each} if isinstance(each, str) else {})
             if self.progress:
                 self.progress(len(found), len(self.pools))
         return found
 
     @cached_property
     def frame(self) -> pd.DataFrame:
-        rows, question = [], vars(self.criterion) | {"measure": self.criterion.measure.name}
+        rows, question = [], self.criterion.keywords
         for name, (bounds, verdict) in self.found.items():
             ends = {
                 f"{quantity}_{side}": getattr(each, side)
@@ -68,31 +71,28 @@ class PoolsDocument(Document):
 
     def setting(self) -> dict[str, str]:
         data = f"{len(self.whole.review.counts):,} tables in {len(self.pools):,} pools."
-        facts, measure = pool_words.facts(self.whole, data), self.criterion.measure
-        return facts | {
-            "Priors": f"{self.whole.priors}. {self.whole.priors.describe()}",
-            "Measure": f"{measure.label} ({measure.symbol}), {' against '.join(self.whole.groups)}",
-        }
+        asked = methods.setting(self.whole.priors, self.criterion.measure, self.whole.groups)
+        return pool_words.facts(self.whole, data) | asked
 
     def summary(self) -> Iterator[Block]:
         criterion, tally = self.criterion, self.frame["verdict"].value_counts(sort=False)
         verdicts = listed([f"“{verdict}” in {count:,}" for verdict, count in tally.items()])
         yield Text(
-            f"Against {criterion.threshold:.12g} at the {percent(criterion.level)} level, the verdict on the "
+            f"Against {criterion.cut} at the {percent(criterion.level)} level, the verdict on the "
             f"pooled {criterion.measure.label} is {verdicts} "
             f"of the {len(self.pools):,} pools.",
             "verdict",
         )
-        rows, marks = [], [criterion.threshold]
+        rows, is_random = [], not self.whole.is_common
         for _, row in self.frame.iterrows():
-            *cells, verdict = pool_words.cells(row, criterion, self._is_single)
-            if not self.whole.is_common:
-                show = nearest if self._is_single else between
-                cells.append(show(row["prediction_lower"], row["prediction_upper"], marks=marks))
-            rows.append([row["pool"], f"{row['tables']:,}", *cells, verdict])
-        headings = [QUANTITIES[name].label(criterion) for name in NAMES] + ["new study"] * (
-            not self.whole.is_common
-        )
+            cells = []
+            if row["verdict"] != _UNKNOWN:
+                cells = pool_words.cells(row, criterion, self._is_single)
+                if is_random:
+                    ends = row["prediction_lower"], row["prediction_upper"]
+                    cells.append(printed.interval(ends, self._is_single, criterion))
+            rows.append([row["pool"], f"{row['tables']:,}", *cells, row["verdict"]])
+        headings = estimates.headings(criterion, self._is_single) + ["new study"] * is_random
         yield Grid(
             "Each pool by itself.",
             ["pool", "tables", *headings, "verdict"],
@@ -126,7 +126,7 @@ class PoolsDocument(Document):
         grounds = [
             ground
             for bounds, _ in self.found.values()
-            for ground in methods.grounds({name: bounds[name] for name in NAMES})
+            for ground in methods.grounds({name: bounds[name] for name in REPORTED if bounds})
         ]
         return [methods.paragraph(design, {"": self.whole.priors}, [self.criterion], grounds)]
 
@@ -141,11 +141,13 @@ class PoolsDocument(Document):
         return self.whole.priors.is_single and self.whole.heterogeneity.is_single
 
 
-def _answers(criterion: Criterion, result: PoolAnalysis) -> tuple[dict[str, Bounds], str]:
-    bounds = {name: result.bound(name, criterion) for name in NAMES}
-    if not result.is_common:
-        bounds |= {
-            "prediction": result.new_study.interval(criterion.level),
-            "tau_median": result.tau.quantile(0.5),
-        }
-    return bounds, result.judge(criterion)
+def _answers(criterion: Criterion, result: PoolAnalysis) -> tuple[dict[str, Bounds], str] | str:
+    """Or else why there are none."""
+    try:
+        bounds = {name: result.bound(name, criterion) for name in REPORTED}
+        if not result.is_common:
+            bounds["prediction"] = result.new_study.interval(criterion.level)
+            bounds["tau_median"] = result.tau.quantile(0.5)
+        return bounds, result.judge(criterion)
+    except ConvergenceError as error:
+        return str(error)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from ..analysis.claims import opened
 from ..analysis.conflict import SURPRISING, conflicts
 from ..analysis.criterion import Criterion
 from ..analysis.result import Analysis
@@ -104,7 +105,7 @@ def _p(p: float, is_single: bool) -> str:
 
 def weights(result: Analysis) -> Iterator[str]:
     """A sentence for each mixture, in the set or in a named part of it."""
-    for name, priors in getattr(result.priors, "parts", [("", result.priors)]):
+    for name, priors in opened({"": result.priors}).items():
         for group in priors.mixtures():
             own = replace(result, priors=priors).posterior_weight(group=None if group is None else group + 1)
             whose = f" for {result.groups[group]}" if group is not None else ""

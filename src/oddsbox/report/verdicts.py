@@ -37,7 +37,7 @@ def conclusion(
     return f"{every}, {effect} is {verdict} than {cut}, with probability {words}."
 
 
-def together(comparison: Comparison, about: str, doubted: str) -> str:
+def together(comparison: Comparison, about: str, doubted: str, is_single: bool) -> str:
     """The verdicts under all the sets at once. Thresholds that fare alike share a sentence."""
     found: dict[str | None, dict[Criterion, str]] = {}
     for criterion, side in comparison.claims:
@@ -46,7 +46,6 @@ def together(comparison: Comparison, about: str, doubted: str) -> str:
         if verdict not in (None, INCONCLUSIVE) and not comparison.is_ever_shown(claim):
             claim = Claim(criterion, LESS if side == GREATER else GREATER)
         found.setdefault(GREATER if verdict == LESS else verdict, {}).setdefault(criterion, stated(claim))
-    is_single = [each.is_single for each in comparison.parts.values()] == [True]
     sentences = {
         GREATER: f"{'the data show' if is_single else 'every prior shows'} that {{}}.",
         DEPENDS: f"it depends on {doubted} whether the data show that {{}}.",

@@ -16,11 +16,11 @@ from ..api.results import Analysis
 from ..api.tables import analyze
 from ..posterior.measures import Measure
 from ..priors.base import PriorSet
-from ..report import methods, missing, verdicts
+from ..report import methods, verdicts
 from ..report.analysis import CONFLICT, AnalysisDocument
 from ..report.blocks import Block, Grid, Picture, Sections, Text
 from ..report.journal import Journal
-from ..text import listed
+from ..text import listed, uncapital
 from .base import Study
 
 _TIPPING = "A tipping point is how far a kind of prior must be moved, along one axis, to overturn a verdict."
@@ -71,26 +71,14 @@ class OneStudy(Study):
 
     def summary(self) -> Iterator[Block]:
         first, parts = self._first, self.comparison.parts
-        conclusion = verdicts.together(self.comparison, first.contrast(), first.scope()[1])
+        is_one = len(parts) == 1 and first.has_one_prior
+        conclusion = verdicts.together(self.comparison, first.contrast(), first.scope(is_one)[1], is_one)
         yield Text(conclusion + first.eventless() + first.caveat(), "verdict")
         yield from self.journal.grids(first.contrast())
         if len(parts) > 1:
             yield verdicts.side_by_side(self.comparison, self.plan.criteria)
-        if missing.COLUMNS.keys() <= set(self.frame):
-            both = [
-                [name, verdicts.against(each), *found[list(missing.COLUMNS)].iloc[0]]
-                for (name, each), found in self.results.items()
-                if missing.COLUMNS.keys() <= set(found)
-            ]
-            caption = "The verdicts with the missing outcomes left out, and with them filled in every way."
-            yield Grid(caption, ["priors", "verdict", *missing.COLUMNS.values()], both)
-        said = []
-        for place, criterion in enumerate(self._leading):
-            for name, document in self._documents[criterion].items():
-                blocks = [] if place else document.remarks()
-                remarks = [each.text for each in blocks if isinstance(each, Text)]
-                said += [(name, text) for text in (*remarks, *document.notes())]
-        yield from (Text(note, "note") for note in methods.under(said, len(parts)))
+        yield from self._other_verdicts()
+        yield from (Text(note, "note") for note in methods.under(self._remarks(), len(parts)))
 
     def details(self) -> Sections:
         from ..plots.intervals import compared
@@ -115,6 +103,24 @@ class OneStudy(Study):
 
     def tables(self) -> dict[str, pd.DataFrame]:
         return super().tables() | {"table.csv": self.table(rounded=False)}
+
+    def _other_verdicts(self) -> Iterator[Grid]:
+        found = {case: rows.filter(regex="^verdict_").iloc[0] for case, rows in self.results.items()}
+        keys = self.frame.filter(regex="^verdict_").columns
+        if names := [key.removeprefix("verdict_").replace("_", " ") for key in keys]:
+            rows = [[name, verdicts.against(each), *own] for (name, each), own in found.items() if len(own)]
+            yield Grid(f"The verdicts over {listed(names)}.", ["priors", "verdict", *names], rows)
+
+    def _remarks(self) -> Iterator[tuple[str, str]]:
+        """What each part's own document says, at the first threshold, and of each measure."""
+        first, *others = self.plan.criteria
+        for name, document in self._documents[first].items():
+            for text in (each.text for each in document.remarks() if isinstance(each, Text)):
+                is_plain = not others or text in document.of_priors
+                yield name, text if is_plain else f"For {verdicts.against(first)}, {uncapital(text)}"
+        for criterion in self._leading:
+            for name, document in self._documents[criterion].items():
+                yield from ((name, note) for note in document.notes())
 
     @property
     def _leading(self) -> list[Criterion]:

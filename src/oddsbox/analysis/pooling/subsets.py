@@ -15,11 +15,10 @@ from ...posterior.pooled.pool import Pool
 from ...priors.family import Family
 from ..blocks import Progress, searched
 from ..criterion import VERDICTS, Criterion
-from ..quantities import SIDES
+from ..quantities import REPORTED, SIDES
 from .result import PoolAnalysis
 
-NAMES = ("median", "interval", "p_greater")
-COLUMNS = [f"{name}_{side}" for name in NAMES for side in SIDES]
+COLUMNS = [f"{name}_{side}" for name in REPORTED for side in SIDES]
 
 
 def leave_one_out(
@@ -41,7 +40,8 @@ def each_alone(result: PoolAnalysis, criterion: Criterion) -> Floats:
     """The bounds (study, median or interval, side) on each one's own effect, under the mean's priors."""
     tables, which = np.unique(result.review.counts, axis=0, return_inverse=True)
     found = [
-        searched(Envelope(result.common.families, Pool(each[None])), criterion, NAMES[:2]) for each in tables
+        searched(Envelope(result.common.families, Pool(each[None])), criterion, REPORTED[:2])
+        for each in tables
     ]
     return np.asarray(np.concatenate(found)[which.ravel()])
 
@@ -56,7 +56,7 @@ def _others(families: Mapping[str, Family], pool: Pool, criterion: Criterion, st
     whole = copy(pool)
     return np.array(
         [
-            searched(Envelope(families, whole.without(each)), criterion, NAMES).ravel()
+            searched(Envelope(families, whole.without(each)), criterion, REPORTED).ravel()
             for each in studies.tolist()
         ]
     )
