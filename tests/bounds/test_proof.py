@@ -104,6 +104,29 @@ def test_an_interval_is_proved_where_neither_group_had_an_event(measure):
     assert even < bounds.upper < even + 0.002
 
 
+def test_a_bound_that_needs_no_proof_claims_none(one_vertex):
+    assert ob.analyze(ob.Table(30, 2, 2, 30), ob.Normal(0, (0.9, 10))).cdf(1).outer[0] == 0
+
+
+def test_a_better_prior_is_refined_on_both_edges_of_a_neighbourhood(one_vertex):
+    base = np.diff([chance_below([10, 5, 4, 11], end, "or") for end in (1, 2)])[0]
+    bounds = ob.analyze(ob.Table(5, 4, 3, 6), ob.DensityRatio(ob.Beta((1, 5), (1, 5)), 2)).probability(1, 2)
+    assert bounds.standing == "proved"
+    assert bounds.lower == approx(base / (base + 2 * (1 - base)), abs=1e-9)
+
+
+def test_one_vertex_is_enough_for_a_tipping_point(one_vertex):
+    s = ob.tipping_point(ob.Table(30, 10, 10, 30), "rd", 0.1).value
+    doubt = greatest(lambda u: chance_below([30, 10 + s * u[0], 10 + s * (1 - u[0]), 30], 0.1), 1)
+    assert doubt == approx(0.025, abs=1e-6)
+
+
+def test_a_batch_and_a_single_table_agree_at_a_level_near_one():
+    counts, level = pd.DataFrame([[44, 6, 8, 42]], columns=list("abcd")), 1 - 1e-12
+    verdict = ob.analyze_many(counts, ob.Dirichlet(2), "rd", level, 0.05)["verdict"][0]
+    assert verdict == ob.analyze(ob.Table(44, 6, 8, 42), ob.Dirichlet(2), "rd").verdict(0.05, level)
+
+
 def test_what_is_out_of_reach_has_no_outer_bound():
     result = ob.analyze(ob.Table(5, 4, 3, 6), ob.Kumaraswamy((0.5, 2), 2))
     for bounds in result.probability(1, 2), result.variance():

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
@@ -27,6 +27,8 @@ if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
 STRENGTH = Dirichlet(s=2).doubt()
+# A verdict is proved up to its tipping point to within this much, in the log odds of being wrong.
+_SLACK = 1e-5
 
 
 @dataclass(frozen=True, repr=False)
@@ -153,21 +155,23 @@ def stretches(
 
     @cache
     def margin(size: float, proved: bool = False) -> float:
-        result = under(size)
-        chance = (
-            result.ask(question, cut).upper if proved else result.envelope.both(question, (cut,))[0, 1, 0]
-        )
+        levels = [criterion.ends[0] * (1 + _SLACK / 2)] * proved
+        chance = under(size).envelope.both(question, (cut,), levels=levels)[0, 1, 0]
         return float(logit(criterion.ends[0]) - np.clip(logit(chance), -800, 800))
 
     def edge(holds: float, fails: float) -> float:
         found = _root(margin, holds, fails)
-        if margin(found, True) < -1e-5 < margin(holds, True):  # the proof met a prior that the search missed
-            return _root(lambda size: margin(size, True), holds, found)
+        if margin(found, True) < -_SLACK:  # the proof met a prior that the search missed
+            return _root(partial(margin, proved=True), holds, found)
         return found
 
-    if nested:
+    def first_loss(margin: Callable[[float], float]) -> float:
         pair = next((pair for pair in pairwise(steps) if margin(pair[1]) < 0), None)
-        return ((steps[0], edge(*pair) if pair else steps[-1]),)
+        return _root(margin, *pair) if pair else steps[-1]
+
+    if nested:  # so a proof at the end covers every smaller set
+        end = first_loss(margin)
+        return ((steps[0], first_loss(partial(margin, proved=True)) if margin(end, True) < -_SLACK else end),)
     sizes = sorted({*steps, *_turns(margin, steps)}, reverse=steps[0] > steps[-1])
     ends = [sizes[0]] * (margin(sizes[0]) >= 0)
     for pair in pairwise(sizes):

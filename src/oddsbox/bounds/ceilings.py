@@ -3,8 +3,9 @@
 With Z the log normaliser, both Z and Z + log E[f] are convex for any f ≥ 0. Inside the hull of a cell's
 corners, each lies below its values there and above its secants at one anchor. The manual has the proof.
 
-Everything is in terms of a gain, which every problem maximises: the log odds of an answer that is
-confined to a range, and otherwise its log; negated for a lower bound.
+The search minimises a loss, which is any smooth score of the answer. A proof maximises a gain: the answer's
+log odds if it is confined to a range and otherwise its log, negated for a lower bound. The gain's mass is the
+E[f] that rises with it, the rest is 1 less that, and a ceiling is a gain that no member of a cell passes.
 """
 
 from collections.abc import Callable
@@ -120,6 +121,8 @@ class Ceilings:
         if not self.is_confined:  # there is no rest, and the least of a mean is bounded as a rest would be
             likely = self.problems.sides[problem] < 0
             ceiling[likely] = np.inf
+        if not self.problems.question.trend:  # with two limits a member's answer may be the lesser of two
+            likely &= self.model.at_limit(self.problems.cases[problem], secants[:, 0]).sum(axis=1) < 2
         if (at := likely & ~(ceiling <= wanted) & (gaps.max(axis=1) < -UNDERFLOW)).any():
             least = self._log_rests_below(problem[at], secants[at], gaps[at]).min(axis=1)
             ceiling[at] = np.fmin(ceiling[at], -self._gain(least))

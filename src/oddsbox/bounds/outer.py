@@ -70,8 +70,8 @@ class Prover:
         def target(best: Floats) -> Floats:
             return _reaching(np.where(marks >= best[:, None], marks, np.inf).min(axis=1), 1e-7)(best)
 
-        gains, best = self._prove(problems, np.arange(len(marks)), problems.gains(self.found.loss), target)
-        if (gains > target(best)).any():
+        gains, _ = self._prove(problems, np.arange(len(marks)), problems.gains(self.found.loss), target)
+        if not (gains <= target(problems.gains(self.found.loss)) + ERROR).all():
             raise ConvergenceError("The verdict could not be proved over the whole set. Try a narrower set.")
 
     def _of_quantiles(self) -> tuple[Floats, Mask]:
@@ -133,10 +133,13 @@ class Prover:
             )
             proved, best = np.maximum(proved, ceilings + boost), np.maximum(best, proof.best + boost)
             for number in np.unique(proof.region[proof.region >= 0]):
-                met = np.flatnonzero(proof.region == number)
-                u = proof.place[met, : len(grids.regions[number].points)]
+                met, points = np.flatnonzero(proof.region == number), grids.regions[number].points
+                # Regions that differ only in a neighbourhood's lean look the same to a proof.
+                twins = [each for each, _ in grids.plain_regions if grids.regions[each].points == points]
+                met, regions = np.tile(met, len(twins)), np.repeat(twins, len(met))
+                u = proof.place[met, : len(points)]
                 for problems, found in (self.problems, self.found), *others:
-                    objective = Objective(search, grids, problems, which[met], proof.region[met])
+                    objective = Objective(search, grids, problems, which[met], regions)
                     loss = objective.loss(np.arange(len(u)), u)
                     search.descend(objective, u, loss, np.full(len(found.loss), 1e-12), found)
         return proved, best

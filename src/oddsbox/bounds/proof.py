@@ -17,6 +17,8 @@ from .search import Search
 Target = Callable[[Floats], Floats]
 
 MAX_ROUNDS, FEW = 200, 100
+# The order is tried too where Z bends by more than the second, or where rounding may hide its bend.
+_ROUNDING, _ROUGH = 1e-7, 0.02
 # Cells stop this short of a kink, so that rounding cannot put a corner on the wrong side of it.
 _HAIR = 1e-12
 
@@ -70,8 +72,8 @@ class Proof:
 
     def run(self, target: Target, budget: float) -> Floats:
         """For each problem, a gain that no member passes. Past its `budget` of posteriors it stays wide."""
-        proved = self.best.copy()
-        cells = self._first.take((target(self.best) < np.inf)[self._first.problem])
+        is_open = target(self.best) < np.inf
+        proved, cells = np.where(is_open, self.best, np.inf), self._first.take(is_open[self._first.problem])
         for _ in range(MAX_ROUNDS):
             if not len(cells.problem):
                 break
@@ -92,7 +94,7 @@ class Proof:
         self._meet(cells, places[top], ceilings.gains(problem, corners[top]))
         wanted = target(self.best)[problem]
 
-        # From here on, each cell's corners are counted from its top one.
+        # A corner's number has a bit for each axis, so this mirrors each cell to put its top corner first.
         from_top = top[0][:, None], top[1][:, None] ^ np.arange(len(self._is_high))
         corners, gains = corners[from_top], gains[from_top]
         bends = self._bends(problem, pushed := ceilings.pushed(problem, corners))
@@ -100,7 +102,8 @@ class Proof:
         ceiling = np.minimum(cells.ceiling, ceilings.by_convexity(problem, corners, gains, weights, wanted))
         pushes = np.abs(np.diff((corners - pushed)[:, self._edges], axis=3)).sum(axis=(3, 4))
         errors = (bends + pushes).max(axis=1)
-        if (rough := (ceiling > wanted) & ~((errors.max(axis=1) < 0.02) & (errors.max(axis=1) > 1e-7))).any():
+        is_smooth = (errors.max(axis=1) > _ROUNDING) & (errors.max(axis=1) < _ROUGH)
+        if (rough := (ceiling > wanted) & ~is_smooth).any():
             ceiling[rough] = np.minimum(ceiling[rough], ceilings.by_order(problem[rough], corners[rough]))
 
         # A round has a fixed cost, so a few cells are cut across several axes at once.

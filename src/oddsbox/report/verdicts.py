@@ -26,7 +26,7 @@ def conclusion(
             f"The conclusion at {level} depends on {doubted}: the probability that {effect} is greater than "
             f"{cut} {'runs from' if ' to ' in chance else 'is'} {chance}."
         )
-    # What is proved: the verdict always, and more where the outer bounds say so.
+    # The verdict gives this much, and the outer bounds may give more.
     least = criterion.ends[1]
     if greater:
         low, high = greater.outer or (greater.lower, greater.upper)
