@@ -24,7 +24,7 @@ SMALL = 8.5
 # Labels hold users' text and Greek letters, which TeX would refuse, and escaped dollars, which need parsing.
 PLAIN_TEXT: dict[Any, bool] = {"text.usetex": False, "text.parse_math": True}
 OURS = "oddsbox"  # the gid of a figure that we made, and so may resize
-_WIDTH, _MARGIN = 5.0, 0.06  # inches: of the axes, and around all that is drawn
+_WIDTH, _MARGIN = 5.0, 0.12  # inches: of the axes, and around all that is drawn
 _CHARACTER = 0.62 / 72  # a generous mean width, in inches for each point of font size
 
 

@@ -213,7 +213,7 @@ class BatchDocument(Document):
         (heads, *rows), first = zip(*columns, strict=True), 1 + labels.shape[1]
         note = screening.unbounded_note(shown, self.criterion.measure)
         yield Grid(
-            f"{which}, with events/total in each group.",
+            f"{which}. Counts are events/total.",
             heads,
             rows,
             range(first, first + 4 + len(further)),

@@ -84,7 +84,9 @@ def paragraph(
         f"({against}) if {'the' if is_single else 'every'} prior gave that a posterior probability of at "
         f"least {large:.12g}. The result {'was otherwise inconclusive' if is_single else otherwise}."
     )
-    return " ".join(filter(None, [design, *_priors(parts), _COMPUTATION, *reporting, rule, *closing]))
+    return " ".join(
+        filter(None, [design, *_priors(parts, is_single), _COMPUTATION, *reporting, rule, *closing])
+    )
 
 
 def setting(priors: PriorSet, measure: Measure, groups: Sequence[str]) -> dict[str, str]:
@@ -145,10 +147,10 @@ def call(value: object) -> str:
     return re.sub(quoted_or_called, lambda match: match[1] or "ob.", repr(value))
 
 
-def _priors(parts: Mapping[str, PriorSet]) -> Iterator[str]:
+def _priors(parts: Mapping[str, PriorSet], is_single: bool) -> Iterator[str]:
     first, *others = parts.values()
     if first.is_single and not others:
-        yield f"We used one prior. {first.describe()}"
+        yield "We used one prior. " * is_single + first.describe()
         return
     singles = sum(each.is_single for each in parts.values())
     counts = {"prior{}": singles, "set{} of priors": len(parts) - singles}

@@ -66,7 +66,7 @@ def design(result: PoolAnalysis, measures: Sequence[Measure], pooled: str) -> st
         model,
         implied and f"From the odds ratio we derived the {methods.named(implied)} {result.at_baseline}.",
         not result.heterogeneity.is_single
-        and "Each prior for τ was taken with each of the following priors for the mean effect.",
+        and "Each prior for τ was taken with each prior for the mean effect.",
     ]
     return " ".join(each for each in sentences if isinstance(each, str) and each)
 
