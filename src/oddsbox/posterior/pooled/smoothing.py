@@ -1,10 +1,12 @@
 """The likelihood of μ and τ: each study's own, averaged over a normal log odds ratio."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from ...errors import ConvergenceError
 from ...numerics.arrays import Floats, Mask, Rows, where_true
-from ...numerics.batching import by_size, slices
+from ...numerics.batching import slices
 from ...numerics.density import Density
 from .conditional import Studies
 
@@ -13,11 +15,14 @@ MAX_SHARED = 900
 # On a plateau a lattice's step grows by a factor of e in this many nodes.
 STRETCH = 6.0
 AT_A_TIME, MAX_HALVINGS = 20_000, 8
+_LADDER = np.array([-12.0, -4, -1, 1, 4, 12])
 
 
 def log_likelihood(studies: Studies, means: Floats, taus: Floats) -> Floats:
     """log M (tile, mean, tau) on tiles, each of sorted means (tile, mean) and taus (tile, tau) above 0."""
     total = np.zeros((*means.shape, taus.shape[1]))
+    # One call fits the tables of L wherever they are about to be needed, for less than many would.
+    studies.log_likelihood(np.arange(len(studies)), studies.centre + studies.scale * _LADDER[:, None])
     tile, study = np.divmod(np.arange(len(means) * len(studies)), max(len(studies), 1))
     for part in slices(len(tile), AT_A_TIME // 8):
         logs = _log_averages(studies, study[part], means[tile[part]], taus[tile[part]])
@@ -40,15 +45,30 @@ def _log_averages(studies: Studies, study: Rows, means: Floats, taus: Floats) ->
             logs[at] = _log_averages(studies, each[:, 0], mean, tau).reshape(points[0].shape)
         rows, sizes = rows[~long], sizes[~long]
         settled = np.zeros(len(rows), dtype=bool)
-        for at, size in by_size(4 * sizes):
-            nodes, log_weights = lattices.nodes(rows[at], size // 4)
+        for at in _alike(sizes, taus[rows, -1] > 3.5 * taus[rows, 0]):
+            nodes, log_weights = lattices.nodes(rows[at], int(sizes[at].max()))
             log_weights += studies.log_likelihood(study[rows[at]], nodes)
-            logs[rows[at]], settled[at] = _sums(nodes.T, log_weights.T, means[rows[at]], taus[rows[at]])
+            # The least τ sets the step, so one that is several times as great needs only every third node.
+            own, settled[at] = rows[at], True
+            first = int((taus[own] < 3.5 * taus[own, :1]).sum(axis=1).max())
+            for columns, stride in ((slice(first), 1), (slice(first, None), 3))[
+                : 1 + (first < taus.shape[1])
+            ]:
+                thinned = nodes[::stride].T, log_weights[::stride].T + np.log(stride)
+                logs[own, :, columns], resolved = _sums(*thinned, means[own], taus[own, columns])
+                settled[at] &= resolved
         if settled.all():
             return logs
         rows = rows[~settled]
         lattices.density[rows] *= 1.5
     raise ConvergenceError("A study's likelihood could not be averaged to the required accuracy.")
+
+
+def _alike(sizes: Rows, kinds: Mask) -> Iterator[Rows]:
+    """Groups of one kind and nearly one size, as all in a group are padded to the longest."""
+    keys = 2 * np.ceil(np.log(sizes) / np.log(1.5)) + kinds
+    for own in (where_true(keys == key) for key in np.unique(keys)):
+        yield from (own[part] for part in slices(len(own), max(AT_A_TIME // int(sizes[own].max()), 1)))
 
 
 class _Lattices:
