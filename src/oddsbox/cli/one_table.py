@@ -11,7 +11,7 @@ from ..report.document import Document
 from .findings import Findings
 from .folders import announce, check_folder
 from .options import Question, Workers
-from .terminal import DISAGREED
+from .terminal import DISAGREED, progress_bar
 from .workers import working
 
 
@@ -35,7 +35,9 @@ def answer(
     with working(workers) as document.n_jobs:
         checks = document.tried("verification", partial(result.verify, level, threshold)) if verify else None
         findings = Findings(document, document.tipping if tipping else None, checks)
-        write(document, out, inputs, overwrite)
+        if out:
+            with progress_bar() as document.progress:
+                write(document, out, inputs, overwrite)
     findings.print(format)
     if not findings.agreed:
         raise typer.Exit(DISAGREED)
