@@ -112,7 +112,7 @@ def _paint(ax: Axes, drawn: list[Layer[tuple[list[Row], tuple[str, ...]]]]) -> N
     inks = [line.layer.ink if len(drawn) > 1 else style.INK for line in lines]
     start, top = columns.write(ax, (label, labels), counts, numbers, list(zip(heights, inks, strict=True)))
     ax.set_ylim(depth + 0.15, -0.15)
-    style.title(ax, layers.common_title(drawn), x=start / 72 / style.inches(ax, _WIDTH), pad=top + 6)
+    style.title(ax, layers.common_title(drawn), x=start, pad=top + 6)
     style.legend(ax, entries + marks, columns=2, height=_LINE * (depth + 0.3), width=_WIDTH)
 
 

@@ -10,6 +10,7 @@ from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.text import Text
+from matplotlib.transforms import ScaledTranslation
 
 from ..text import printable
 
@@ -57,19 +58,17 @@ def tint(color: Any, strength: float = 0.18) -> tuple[float, float, float]:
     return red, green, blue
 
 
-def inches(ax: Axes, ours: float = _WIDTH) -> float:
-    """The width of the axes, or that which they will have if the figure is ours."""
-    return ours if ax.figure.get_gid() == OURS else ax.bbox.width / ax.figure.dpi
-
-
 def room(ax: Axes, size: float, share: float = 1.0) -> int:
-    """About how many characters of this size fit across a share of the axes."""
-    return max(12, int(share * inches(ax) / (size * _CHARACTER)))
+    """About how many characters of this size fit across a share of the axes, at the width they will have."""
+    inches = _WIDTH if ax.figure.get_gid() == OURS else ax.bbox.width / ax.figure.dpi
+    return max(12, int(share * inches / (size * _CHARACTER)))
 
 
 def title(ax: Axes, lines: Sequence[str], x: float = 0, pad: float = 6) -> None:
+    """`x` and `pad` are in points, from the top left corner."""
     text = "\n".join(literal(line, room(ax, 9), 4) for line in lines)
-    ax.set_title(text, loc="left", fontsize=9.5, x=x, y=1, pad=pad)
+    shift = ScaledTranslation(x / 72, pad / 72, ax.figure.dpi_scale_trans)
+    ax.set_title(text, loc="left", fontsize=9.5, y=1, transform=ax.transAxes + shift)
 
 
 def legend(ax: Axes, entries: Entries, columns: int = 1, height: float = 2.8, width: float = _WIDTH) -> None:
