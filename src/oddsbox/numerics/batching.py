@@ -7,7 +7,7 @@ import numpy as np
 
 from .arrays import Rows
 
-CACHE_ELEMENTS = 20_000
+CACHE_ELEMENTS = 12_000
 
 
 @cache
