@@ -16,7 +16,7 @@ BULK = 3
 MAX_LATTICE = 512
 # For this few cheap densities, finding all the edges at once costs less than a second call would.
 FEW = 4
-_WAVES = np.array([wave(0.985 * np.pi * np.arange(MAX_LATTICE)) for wave in (np.cos, np.sin)])
+_WAVES = np.array([wave(0.985 * np.pi * np.arange(2 * MAX_LATTICE)) for wave in (np.cos, np.sin)])
 _TOWARDS_KINK = np.array([0, 1e-3, -1e-3, 0.05, -0.05])
 
 

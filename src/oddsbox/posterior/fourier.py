@@ -6,6 +6,7 @@ Its characteristic function φ is the product of theirs, and P(X > x) = ½ + Σ 
 
 import math
 from collections.abc import Callable
+from functools import lru_cache
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from ..numerics.density import MAX_LATTICE, Density, ripple
 Survival = Callable[[Rows, Floats], tuple[Floats, Floats]]
 
 MAX_TERMS = 320
+_RATIO = 1.2
 # Those of the series for the probability, and of its derivative.
 _TERM_WEIGHTS = np.array([1 / (np.arange(MAX_TERMS) + 0.5), np.ones(MAX_TERMS)]) / np.pi
 
@@ -49,8 +51,9 @@ class Series:
         table, resolved = np.zeros((len(which), needed.max(initial=0)), complex), np.zeros(len(which), bool)
         for at, size in by_size(densities.lattice_size[which]):
             terms = int(needed[at].max())
-            lattice = densities.lattice(which[at], size)
-            table[at, :terms], resolved[at] = _characteristic(*lattice, negated[at], factors.imag[at], terms)
+            table[at, :terms], resolved[at] = _characteristic(
+                densities, which[at], negated[at], factors.imag[at], size, terms
+            )
 
         self.values = np.zeros((len(self.terms), table.shape[1]), dtype=complex)
         for at, terms in by_size(self.terms[rows]):
@@ -83,18 +86,28 @@ class Series:
 
 
 def _characteristic(
-    points: Floats, heights: Floats, negated: Rows, spacing: Floats, terms: int
+    densities: Density, rows: Rows, negated: Rows, spacing: Floats, size: int, terms: int
 ) -> tuple[Complexes, Mask]:
-    """φ(tₖ) (row, term) of variables on lattices, measured from their low ends; and whether to trust it."""
-    size, weights = len(points), np.where(negated, heights[::-1], heights) / heights.sum(axis=0)
-    angle = spacing * (points[-1] - points[0]) / (size - 1)
-    half_turn = _powers(np.exp(0.5j * angle), size).T.copy()
-    # With k = giant·babies + baby, the sums over the lattice are one small matrix product a row.
-    babies = math.ceil(math.sqrt(terms))
-    small_steps = _powers(half_turn * half_turn, babies + 1)
-    large_steps = _powers(small_steps[-1], math.ceil(terms / babies), half_turn * weights.T)
-    sums = large_steps.transpose(1, 0, 2) @ small_steps[:-1].transpose(1, 2, 0)
-    return sums.reshape(len(angle), -1)[:, :terms], ripple(weights) < 1e-8
+    """φ(tₖ) (row, term) by the trapezoid rule, measured from each low end; and whether to trust it."""
+    (low, high), size = (end[rows] for end in densities.window), math.ceil(size * _RATIO)
+    # A step is the period over a power of _RATIO, so that the rows' sums are a few matrix products.
+    powers = np.floor(np.log(2 * np.pi * (size - 1) / (spacing * (high - low))) / math.log(_RATIO))
+    steps = (1 - 2 * negated) * 2 * np.pi / (spacing * _RATIO**powers)
+    heights = np.exp(
+        densities.log_height(rows, np.where(negated, high, low) + np.arange(size)[:, None] * steps)
+    )
+    weights, values = heights / heights.sum(axis=0), np.empty((len(rows), 2 * terms))
+    for power in set(powers.tolist()):
+        at, waves = where_true(powers == power), _waves(power, size | 31, terms | 31)
+        values[at] = weights.T[at] @ waves[:size, : 2 * terms]
+    return values.view(complex), ripple(weights) < 1e-8
+
+
+@lru_cache(128)
+def _waves(power: float, size: int, terms: int) -> Floats:
+    """The real and imaginary parts of e^(i·tₖ·x), in turn along each point's row."""
+    half_turns = np.exp(1j * np.pi * np.arange(size) / _RATIO**power)
+    return np.ascontiguousarray(_powers(half_turns**2, terms, half_turns).T).view(float)
 
 
 def _powers(base: Complexes, count: int, first: Complexes | float = 1.0) -> Complexes:
