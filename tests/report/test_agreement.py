@@ -107,3 +107,10 @@ def test_a_pools_risk_difference_is_in_points_and_names_its_baseline():
 def test_a_prior_keeps_a_name_that_looks_like_its_family():
     result = ob.analyze(TRIAL, {"Beta flat": ob.Beta(1, 1), "Beta firm": ob.Beta(20, 20)})
     assert [result.document().told(each) for each in result.interval().members] == ["Beta flat", "Beta firm"]
+
+
+def test_a_pool_claims_no_proof_of_what_it_only_searched():
+    frame = pd.DataFrame({"a": [3, 4], "b": [17, 26], "c": [8, 9], "d": [12, 21]})
+    for sd, is_said in ((1, 2), True), (2, False):
+        [text] = ob.pool(frame, ob.Normal(0, sd), heterogeneity=0).document().methods()
+        assert ("each table alone were searched" in text) == ("With a table left out" in text) == is_said

@@ -13,9 +13,8 @@ from ..analysis.pooling.subsets import each_alone
 from ..posterior.links import LOGIT
 from ..posterior.measures import MEASURES
 from ..posterior.normal import is_silent
-from ..priors.heterogeneity import Heterogeneity, LogNormal, Scaled, Tau
 from ..priors.normal import Normal
-from ..priors.ranges import Range, ends_of
+from ..priors.ranges import ends_of
 from ..text import capital
 from . import style
 from .contours import contour, deciding
@@ -91,19 +90,10 @@ def heterogeneity(
         (max(min(0.1, sds[0] / 2), 1e-4), min(max(10, 2 * sds[1]), 1e4)),
     )
     (name, across), *_ = result.heterogeneity.ranges.items()
-    wide = replace(result, priors=priors, heterogeneity=_widened(result.heterogeneity, across))
+    wide = replace(result, priors=priors, heterogeneity=result.heterogeneity.widened())
+    options: dict[str, Any] = {"level": level, "threshold": threshold, "color": color, "label": label}
     quantity = deciding(result, result.criterion(level, threshold))
-    ax = contour(
-        wide,
-        ax,
-        x=name,
-        y="prior_sd",
-        quantity=quantity,
-        level=level,
-        threshold=threshold,
-        color=color,
-        label=label,
-    )
+    ax = contour(wide, ax, x=name, y="prior_sd", quantity=quantity, **options)
     if own:
         x, y = np.array([across.low, across.high])[[0, 1, 1, 0, 0]], np.array(sds)[[0, 0, 1, 1, 0]]
         [outline] = ax.plot(
@@ -111,22 +101,7 @@ def heterogeneity(
         )
         legend = ax.get_legend()
         assert legend is not None
-        entries: Any = [
-            *zip(
-                legend.legend_handles,
-                (text.get_text().replace("\n", " ") for text in legend.texts),
-                strict=True,
-            )
-        ]
+        words = (text.get_text().replace("\n", " ") for text in legend.texts)
+        entries: Any = zip(legend.legend_handles, words, strict=True)
         style.legend(ax, [*entries, (outline, "The priors of this analysis")], height=3.3, width=4.3)
     return ax
-
-
-def _widened(given: Heterogeneity, first: Range) -> Heterogeneity:
-    if isinstance(given, LogNormal):
-        return LogNormal(
-            (max(min(-3, first.low - 0.5), -14), min(max(1, first.high + 0.5), 9)), float(np.mean(given.sd))
-        )
-    if isinstance(given, Scaled):
-        return type(given)((max(min(0.05, first.low / 2), 1e-6), min(max(3, 2 * first.high), 1e4)))
-    return Tau((0, min(max(1, 1.5 * first.high), 1e4)))

@@ -24,6 +24,10 @@ class Heterogeneity(PriorSet):
     @abstractmethod
     def ranges(self) -> dict[str, Range]: ...
 
+    @abstractmethod
+    def widened(self) -> "Heterogeneity":
+        """A set whose first hyperparameter alone varies, and reaches well past this one's."""
+
     @property
     def given(self) -> Any:
         """The set as `pool` takes it."""
@@ -65,6 +69,9 @@ class Tau(Heterogeneity):
         each = Range.positive(self.tau) if low else Range.linear(self.tau)._replace(worth=1e3 * high)
         return {"tau": each.named("between-study sd τ")}
 
+    def widened(self) -> "Tau":
+        return Tau((0, min(max(1, 1.5 * ends_of(self.tau)[1]), MOST)))
+
     def describe(self) -> str:
         if self.tau == 0:
             return "The odds ratio is the same in all the tables."
@@ -87,6 +94,10 @@ class Scaled(Heterogeneity):
     @property
     def ranges(self) -> dict[str, Range]:
         return {"tau_scale": Range.positive(self.scale).named("scale of the prior for τ")}
+
+    def widened(self) -> "Scaled":
+        low, high = ends_of(self.scale)
+        return type(self)((max(min(0.05, low / 2), 1e-6), min(max(3, 2 * high), MOST)))
 
     def describe(self) -> str:
         return f"{_TAU} has a {self.shape} prior with scale {in_words(self.scale)}."
@@ -152,6 +163,12 @@ class LogNormal(Heterogeneity):
             "log_tau_mean": Range.linear(self.mean, points).named("prior mean of log τ"),
             "log_tau_sd": Range.positive(self.sd).named("prior sd of log τ"),
         }
+
+    def widened(self) -> "LogNormal":
+        low, high = ends_of(self.mean)
+        return LogNormal(
+            (max(min(-3, low - 0.5), -14), min(max(1, high + 0.5), 9)), sum(ends_of(self.sd)) / 2
+        )
 
     def describe(self) -> str:
         low, high = map(math.exp, ends_of(self.mean))

@@ -28,6 +28,7 @@ from .context import context_grid
 from .document import Tables, figure_files
 
 MOST_LISTED = 200
+_WITHOUT_ONE = "With a table left out, the bounds were searched, and proved only as far as the verdict needs."
 
 
 @dataclass
@@ -115,7 +116,9 @@ class PoolDocument(AnalysisDocument):
             "1986) and a conventional random-effects one (DerSimonian and Laird 1986), which alone adds 0.5 "
             "to the cells of a table with a zero."
         )
-        return [*super().closing(), *[usual] * (self._context is not None)]
+        searched = [pool_words.ALONE] * (self.result.of == "effect" and not self.result.priors.is_single)
+        searched += [_WITHOUT_ONE] * (self._left_out is not None and not self.is_single)
+        return [*super().closing(), *searched, *[usual] * (self._context is not None)]
 
     def details(self) -> Sections:
         from .. import plots
@@ -229,6 +232,5 @@ class PoolDocument(AnalysisDocument):
             for label, row in frame.iterrows()
         ]
         headings = estimates.headings(self.criterion, self.is_single)
-        yield Grid(
-            "The pool without each table in turn.", ["left out", *headings, "verdict"], cells, [1, 2, 3]
-        )
+        caption, note = "The pool without each table in turn.", _WITHOUT_ONE * (not self.is_single)
+        yield Grid(caption, ["left out", *headings, "verdict"], cells, [1, 2, 3], note)

@@ -19,6 +19,7 @@ from ..text import listed
 from . import estimates, methods, missing
 
 MOST_TYPED = 200
+ALONE = "The bounds for each table alone were searched, not proved."
 
 
 def facts(result: PoolAnalysis, data: str = "") -> dict[str, str]:
@@ -97,7 +98,8 @@ def tolerated(tip: TippingPoint) -> str:
         ]
         for each in tip.holds
     ]
-    lost = "the greatest tried" if tip.holds[-1][1] == tip.within[1] else "and is lost above that"
+    where = "above that" if len(ends) == 1 and not tip.holds[0][0] else "at any other"
+    lost = "the greatest tried" if tip.holds[-1][1] == tip.within[1] else f"and is lost {where}"
     held = listed([f"from τ = {low} to {high}" for low, high in ends])
     return f"With τ fixed, the verdict “{tip.verdict}” holds {held}, {lost}."
 

@@ -128,7 +128,8 @@ class PoolsDocument(Document):
             for bounds, _ in self.found.values()
             for ground in methods.grounds({name: bounds[name] for name in REPORTED if bounds})
         ]
-        return [methods.paragraph(design, {"": self.whole.priors}, [self.criterion], grounds)]
+        searched = pool_words.ALONE * (len(self.pools) <= MOST_FORESTS and not self.whole.priors.is_single)
+        return [methods.paragraph(design, {"": self.whole.priors}, [self.criterion], grounds, searched)]
 
     def code(self) -> str:
         return self.command

@@ -38,5 +38,8 @@ class PoolStudy(OneStudy):
         caption = "Each table by itself and their pool, under the first of the priors that answers."
         return super().details() | {"Forest plot": [Picture("forest-0", caption, draw)]}
 
+    def methods(self) -> list[str]:
+        return [*super().methods(), *[pool_words.ALONE] * (not self._first.result.priors.is_single)]
+
     def tables(self) -> dict[str, pd.DataFrame]:
         return super().tables() | {"studies.csv": self.plan.data.review.to_frame()}
