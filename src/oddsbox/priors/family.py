@@ -107,7 +107,7 @@ class Family(ABC):
 
     def rises_at_fixed_total(self, link: Link) -> bool:
         """Whether moving an event from the second group to the first is proved to raise it."""
-        return LOGIT in (link, self.prior_link) or self.rises_with_events(link)
+        return link is LOGIT or self.prior_link is not None or self.rises_with_events(link)
 
     def check(self, values: Sequence[float]) -> None:
         """Refuse coordinates that a user gave, unless they are a member's."""

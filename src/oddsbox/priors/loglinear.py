@@ -12,11 +12,12 @@ from scipy.special import softmax
 
 from ..numerics.arrays import Floats
 from ..posterior.base import Model
+from ..posterior.links import LOGIT, Link
 from ..posterior.normal import LogLinearModel
 from .base import JointSet, in_words
 from .doubt import Doubt
 from .normal import Normal
-from .ranges import Given, Range, Value, checked, ends_of
+from .ranges import Given, Range, Region, Value, checked, ends_of
 
 # (θ1, θ2, θ3) from the logs of the cell probabilities. The rows are orthonormal.
 CONTRASTS = np.array([[-1, -1, 1, 1], [-1, 1, -1, 1], [1, -1, -1, 1]]) / 2
@@ -100,6 +101,14 @@ class LogLinear(JointSet):
 
     def doubt(self) -> Doubt:
         return Normal(0, 1).doubt()
+
+    def extreme_regions(self, link: Link, direction: int) -> list[Region] | None:
+        *others, own = self.ranges.values()
+        is_ordered = link is LOGIT and own.is_free and not any(self.cov[2][:2])
+        return [Region.box([*others, own.fixed(direction)])] if is_ordered else None
+
+    def theorem(self, link: Link) -> str:
+        return "θ3 has a prior of its own, so the odds ratio rises with its mean, whose two ends are extreme"
 
     def model(self, counts: Floats) -> Model:
         return LogLinearModel(counts, np.array(self.cov))
