@@ -54,8 +54,10 @@ def enumerated(sizes, *question):
         (ob.Normal(0.2, 1, on="rr"), "rr", 0.8, (8, 7)),
         (ob.Normal(0.2, 1, on="rr"), "or", 2, (6, 7)),
         (ob.Normal(0.2, 1, on="rr"), "rd", 0.1, (5, 6)),
+        (ob.Normal(-0.7, 0.1, on="rr"), "rd", -0.2, (8, 6)),
         (ob.Mixture(ob.Normal(1, 0.2), ob.Normal(0, 2), 0.8), "or", None, (8, 8)),
         (LOGLINEAR, "or", 1.5, (6, 5)),
+        (ob.LogLinear([0, 0, (-0.3, 0.3)], np.eye(3)), "or", None, (5, 4)),
         (LOGLINEAR, "rd", 0.1, (4, 4)),
         (ob.AnyOf([UNIFORM, ob.NearIgnorance(1)]), "rr", 1.5, (9, 8)),
         (ob.DensityRatio(ob.Beta((1, 2), 1), 2), "rd", None, (7, 6)),
@@ -113,9 +115,24 @@ def test_greatest_type_one_error(measure, threshold, first, within, most):
         assert (error, risk1) == pytest.approx((chance(wrong, risk1, risk2), first(risk2)), abs=1e-11)
 
 
+def test_a_margin_on_the_rd_under_a_prior_on_the_rr_needs_no_census():
+    plan = ob.design(900, 900, ob.Normal(0, 1, on="rr"), measure="rd", threshold=0.05)
+    wald = norm.cdf(0.05 / np.sqrt(2 * 0.21 / 900) - norm.ppf(0.975))
+    assert plan.chances(0.3, 0.3)["less"] == pytest.approx(wald, abs=0.01)
+
+
+def test_report_says_only_what_applies():
+    page = ob.design(1, 9, UNIFORM).report(risks=(0.3, 0.3))
+    assert "<h2>Design</h2>" in page and "no true claim" in page
+    assert "depends on prior" not in page.lower() and "every prior" not in page
+    assert "depends on prior" in ob.design(5, 5, [ob.Beta.from_mean(0, 1)]).report()
+
+
 def test_prior_probability():
     normal = ob.design(9, 9, ob.Normal((-0.2, 0.3), 0.5), measure="rd").prior_probability()
     assert (normal.lower, normal.upper) == pytest.approx(norm.cdf([-0.4, 0.6]))
+    both = ob.design(9, 9, [ob.Normal(0.2, 1, on="rr"), ob.Normal(-0.3, 1)]).prior_probability()
+    assert (both.lower, both.upper) == pytest.approx(norm.cdf([-0.3, 0.2]))
     arms = ob.design(9, 9, ob.Arms(ob.Beta(2, 5), UNIFORM)).prior_probability()
     assert arms.lower == pytest.approx(beta.mean(2, 5))
 
@@ -174,6 +191,11 @@ def test_an_optimistic_prior_has_power_at_once_and_loses_it():
         ),
         (lambda: ob.sample_size(0.3, 0.3, LOGLINEAR, measure="rd", threshold=0.1), "the limit is"),
         (lambda: ob.sample_size(0.3, 0.3), "not beyond the threshold"),
+        (lambda: ob.sample_size(0, 0, measure="rr", threshold=1.5), "risk ratio is not defined"),
+        (
+            lambda: ob.design(5, 5, ob.Normal(0, 1), measure="rd", threshold=0.1).prior_probability(),
+            "flat on",
+        ),
         (lambda: ob.sample_size(0.301, 0.3), "No size up to 100,000"),
         (lambda: ob.sample_size(0.4, 0.3, power=80), "give 0.8"),
         (lambda: ob.sample_size(0.4, 0.3, power=1), "between 0 and 1"),

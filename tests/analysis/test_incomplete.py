@@ -37,6 +37,7 @@ ORDINARY, SPARSE = ob.Table(9, 4, 5, 11), ob.Table(0, 6, 1, 3)
         # With the odds ratio held, more events in either group bring the risk ratio towards 1.
         (ob.Normal(1, 0.05), "rr", ORDINARY, "cdf", [1.6], "proved"),
         (ob.Normal(0.2, (0.3, 1), on="rr"), "rr", ORDINARY, "cdf", [1], "proved"),
+        (ob.Normal(0.7, 0.1, on="rr"), "rd", SPARSE, "cdf", [0.2], "proved"),
         (ob.LogLinear([0, 0, 0.3], np.eye(3) / 20), "rd", ORDINARY, "cdf", [0.2], "proved"),
         (ob.DensityRatio(UNIFORM, 2), "rr", ORDINARY, "quantile", [0.9], "theorem"),
         (ob.Contaminated(ob.Beta(9, 1), 0.1), "or", ORDINARY, "cdf", [2], "searched"),
@@ -58,6 +59,17 @@ def test_no_completion_passes_a_bound_and_one_attains_it(
         assert found.lower <= each.lower + 1e-8 and each.upper <= found.upper + 1e-8
     assert ask(found.lower_table, found.lower_prior).lower == pytest.approx(found.lower, rel=1e-7)
     assert ask(found.upper_table, found.upper_prior).upper == pytest.approx(found.upper, rel=1e-7)
+
+
+@pytest.mark.parametrize(("tie", "standing"), [(0, "theorem"), (0.4, "proved")])
+def test_only_an_uncorrelated_association_is_ordered_by_its_mean(tie, standing):
+    def median(mean):
+        priors = ob.LogLinear([1, -1, mean], [[1, 0.5, 0], [0.5, 1, tie], [0, tie, 0.5]])
+        return ob.analyze(SPARSE, priors).quantile(0.5)
+
+    found, each = median((-1, 1)), [median(mean).lower for mean in np.linspace(-1, 1, 5)]
+    assert (found.lower, found.upper) == pytest.approx((min(each), max(each)))
+    assert found.standing == standing
 
 
 def test_opposite_completions_are_not_always_extreme():
@@ -103,6 +115,20 @@ def test_map_and_nearest_overturn_follow_fishers_test(missing):
     assert tip.changes == min(distances, default=None)
     assert (result.verdict() == "greater") == (tip.events is None)
     assert not holds.get(tip.events)
+
+
+def test_of_equally_near_overturns_one_within_the_shares_is_named():
+    table = ob.Table(30, 30, 15, 45)
+    steps = {
+        (a, c): abs(a - 4) + abs(c - 3)
+        for a, c in np.ndindex(10, 13)
+        if fisher_exact([[30 + a, 39 - a], [15 + c, 57 - c]], "greater")[1] > 0.025
+    }
+    ties = [events for events in steps if steps[events] == min(steps.values())]
+    assert len(ties) > 1
+    for a, c in ties:
+        data = ob.Incomplete(table, (9, 12), first=a / 9, second=c / 12)
+        assert ob.analyze(data, FISHER).overturn().events == (a, c)
 
 
 @pytest.mark.parametrize(

@@ -122,7 +122,8 @@ class IncompleteAnalysis(Analysis):
             return Overturn(verdict, (a, c), None, None, None, *counted)
         nearest = np.clip(a, others.start, others.stop - 1)
         steps = np.abs([nearest - a, others.c - c])
-        best = np.lexsort((steps.max(axis=0), steps.sum(axis=0)))[0]
+        outside = ~self.incomplete.allows(np.column_stack([nearest, others.c]))
+        best = np.lexsort((steps.max(axis=0), outside, steps.sum(axis=0)))[0]
         events, becomes = (int(nearest[best]), int(others.c[best])), VERDICTS[others.verdict[best]]
         return Overturn(verdict, (a, c), events, becomes, int(steps[:, best].sum()), *counted)
 

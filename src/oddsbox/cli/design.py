@@ -73,6 +73,7 @@ def design(
     from ..priors.grammar import from_data
     from ..report.design import DesignDocument
     from .findings import strict
+    from .one_table import name_failures
 
     if sizes and len(sizes) == 1 and not sizes[0].isdigit():
         from . import studies
@@ -108,6 +109,7 @@ def design(
         data["by_first_risk"] = protocol.by_first_risk.to_dict("records") if assumed.risks else None
         data["by_second_risk"] = protocol.by_second_risk.to_dict("records")
         send(json.dumps(strict(data | {"text": document.methods()}), indent=2, ensure_ascii=False) + "\n")
+    name_failures(document)
 
 
 def _changed(question: Question, priors: PriorOptions) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..arguments import as_float, checked, is_number
-from ..numerics.arrays import Floats
+from ..numerics.arrays import Floats, Mask
 from .table import MAX_COUNT, MIN_COUNT, Table, as_table
 
 if TYPE_CHECKING:
@@ -83,6 +83,11 @@ class Incomplete:
         events = shares * self.missing
         counts = np.stack([events, self.missing - events], axis=-1).reshape(-1, 4) + self.table.counts
         return np.where(np.abs(counts) < MIN_COUNT, 0.0, counts)
+
+    def allows(self, events: "ArrayLike") -> Mask:
+        """Whether numbers of events among the missing (…, 2) are within the stated shares."""
+        low, high = np.transpose(self.shares) * self.missing
+        return np.asarray(((low - 1e-9 <= events) & (events <= high + 1e-9)).all(axis=-1))
 
     def __repr__(self) -> str:
         shares = zip(("first", "second"), self.shares, strict=True)

@@ -14,7 +14,7 @@ from ..analysis.design.outcomes import Runs
 from ..analysis.design.plan import Design
 from ..analysis.incomplete import IncompleteAnalysis
 from ..data.table import GROUPS
-from ..rounding import percent, signs
+from ..rounding import percent
 from ..text import capital
 from . import style
 
@@ -74,8 +74,7 @@ def boundary(
 
 
 def question(criterion: Criterion) -> str:
-    level = percent(criterion.level)
-    return f"{criterion.measure.symbol} against {signs(f'{criterion.threshold:.6g}')}, at the {level} level"
+    return f"{criterion.measure.symbol} against {criterion.cut}, at the {percent(criterion.level)} level"
 
 
 def _paint(ax: Axes, runs: Runs, sizes: tuple[int, int], color: Any) -> style.Entries:

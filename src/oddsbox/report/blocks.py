@@ -15,6 +15,7 @@ class Text:
 
     text: str
     kind: Literal["plain", "verdict", "note", "quote", "code"] = "plain"
+    label: str = ""  # what a terminal puts before it, in place of its kind's
 
     @property
     def lines(self) -> list[str]:

@@ -9,15 +9,19 @@ import numpy as np
 import pandas as pd
 
 from .. import __version__
-from ..analysis.criterion import GREATER, LESS, VERDICTS, Criterion
+from ..analysis.criterion import DEPENDS, GREATER, LESS, VERDICTS, Criterion
 from ..analysis.design.plan import EITHER, Design
 from ..analysis.design.protocol import Assumptions, Protocol
-from ..rounding import chances, percent, rounded, signs
+from ..analysis.design.size import no_claim
+from ..priors.base import PriorSet
+from ..rounding import chances, percent, rounded
 from . import methods
 from .blocks import Block, Grid, Picture, Sections, Text
 from .document import Document, figure_files
 
+HEADINGS: tuple[str, str] = ("Design", "Assumptions and priors")
 _RULE_ROWS = 11
+_BY_FIRST_RISK = "The chance of each verdict, by the first group's true risk."
 
 
 @dataclass
@@ -29,7 +33,7 @@ class DesignDocument(Document):
         *("design.csv", "power.csv", "type_one_error.csv", "boundary.csv"),
         *figure_files("power", "type_one_error", "boundary"),
     )
-    title = "Design of a trial"
+    title, headings = "Design of a trial", HEADINGS
     to_repeat = "This Python code repeats the design."
 
     def subtitle(self) -> str:
@@ -41,12 +45,10 @@ class DesignDocument(Document):
         return {
             "Groups": " against ".join(sized),
             "Event": protocol.assumed.event,
-            "Priors": f"{protocol.priors}. {protocol.priors.describe()}",
-            "Measure": f"{protocol.criterion.measure.label}, {' against '.join(groups)}",
-        }
+        } | methods.setting(protocol.priors, protocol.criterion.measure, groups)
 
     def summary(self) -> Iterator[Block]:
-        yield Text(" ".join(filter(None, [self.power(), self.type_one_error()])), "verdict")
+        yield Text(" ".join(filter(None, [self.power(), self.type_one_error()])), "verdict", "Design: ")
         yield from (Text(sentence) for sentence in (self.size(), self.prior_probability()) if sentence)
         yield from self.grids()
         remarks = self.protocol.priors.remarks(self.protocol.criterion.measure)
@@ -56,8 +58,8 @@ class DesignDocument(Document):
         protocol = self.protocol
         headings = [f"risk in {group}" for group in protocol.assumed.groups]
         if protocol.assumed.risks:
-            caption = "The chance of each verdict, by the first group's true risk."
-            yield _grid(caption, [*headings, *VERDICTS], protocol.by_first_risk)
+            chances = protocol.by_first_risk[["risk1", "risk2", *self._verdicts]]
+            yield _grid(_BY_FIRST_RISK, [*headings, *self._verdicts], chances)
         caption = "The type I error: the chance of each claim when the effect is at the threshold."
         errors = protocol.by_second_risk[["risk1", "risk2", GREATER, LESS]]
         yield _grid(caption, [*headings, f"wrongly {GREATER}", f"wrongly {LESS}"], errors)
@@ -65,11 +67,11 @@ class DesignDocument(Document):
     def power(self) -> str:
         protocol, risks = self.protocol, self.protocol.assumed.risks
         if not (risks and protocol.claim):
-            return ""
+            return no_claim(protocol.criterion, risks) if risks else ""
         (first, second), groups = protocol.design.sizes, protocol.assumed.groups
         return (
-            f"With {first:,} patients in {groups[0]} and {second:,} in {groups[1]}, at true risks of "
-            f"{percent(risks[0])} and {percent(risks[1])}, the power is "
+            f"With {first:,} patient{'s' * (first > 1)} in {groups[0]} and {second:,} in {groups[1]}, at "
+            f"true risks of {percent(risks[0])} and {percent(risks[1])}, the power is "
             f"{share(protocol.chances[protocol.claim], -1)}: that is the chance that {self._every} finds the "
             f"{self._beyond(protocol.claim)} at the {percent(protocol.criterion.level)} level."
         )
@@ -77,18 +79,21 @@ class DesignDocument(Document):
     def type_one_error(self) -> str:
         protocol, null = self.protocol, self.protocol.null
         criterion, errors = protocol.criterion, protocol.errors
-        risks = f"any risk from {_risk(null.low)} to {_risk(null.high)}" if null.low < null.high else ""
         lead = (
-            f"If the {criterion.measure.label} is {_cut(criterion)}, at "
-            f"{risks or f'a risk of {_risk(null.low)}'} in {protocol.assumed.groups[1]}, the type I error"
+            f"If the {criterion.measure.label} is {criterion.cut}, at {self.null_risks()}, the type I error"
         )
         if claim := protocol.claim:
-            where = f", reached at a risk of {_risk(errors[claim].risk2)}" * bool(
-                risks and errors[claim].error
-            )
+            is_placed = null.low < null.high and errors[claim].error > 0
+            where = f", reached at a risk of {_risk(errors[claim].risk2)}" * is_placed
             return f"{lead} of the verdict “{claim}” is at most {share(errors[claim].error, 1)}{where}."
         greater, less, either = (share(errors[name].error, 1) for name in (GREATER, LESS, EITHER))
         return f"{lead} is at most {greater} for “{GREATER}”, {less} for “{LESS}”, and {either} for either."
+
+    def null_risks(self) -> str:
+        """The second group's risks that the type I error is over."""
+        low, high = _risk(self.protocol.null.low), _risk(self.protocol.null.high)
+        risks = f"any risk from {low} to {high}" if low != high else f"a risk of {low}"
+        return f"{risks} in {self.protocol.assumed.groups[1]}"
 
     def size(self) -> str:
         if not (needed := self.protocol.needed):
@@ -99,7 +104,7 @@ class DesignDocument(Document):
         dips = "" if least == stays else f"dips below that at some larger sizes, but from {stays} it "
         return (
             f"The least sizes with a power of {percent(needed.power)} are {least}. The power {dips}stays "
-            f"there, as far as was checked, which is {top}."
+            f"there, at least as far as {top}."
         )
 
     def prior_probability(self) -> str:
@@ -130,11 +135,9 @@ class DesignDocument(Document):
 
     def methods(self) -> list[str]:
         protocol = self.protocol
-        used = "one prior" if protocol.priors.is_single else "a set of priors"
-        opening = analysis_plan(protocol.assumed, [protocol.criterion], methods.likelihood(protocol.priors))
         return [
-            " ".join([opening, f"We will use {used}.", protocol.priors.describe(), rule(protocol.criterion)]),
-            f"{self.findings()} {COMPUTATION}",
+            analysis_plan(protocol.assumed, {"": protocol.priors}, [protocol.criterion]),
+            f"{self.findings()} {computation(protocol.assumed)}",
         ]
 
     def findings(self) -> str:
@@ -143,7 +146,7 @@ class DesignDocument(Document):
 
     def code(self) -> str:
         protocol, assumed = self.protocol, self.protocol.assumed
-        question = ", ".join(f"{name}={value!r}" for name, value in self._question.items())
+        question = ", ".join(f"{name}={value!r}" for name, value in protocol.criterion.keywords.items())
         lines = [
             "import oddsbox as ob\n",
             f"priors = {methods.call(protocol.priors)}",
@@ -176,61 +179,85 @@ class DesignDocument(Document):
         return pd.DataFrame([self.record()])
 
     def record(self) -> dict[str, object]:
-        return self._question | self.protocol.record()
+        return self.protocol.criterion.keywords | self.protocol.record()
 
     @property
-    def _question(self) -> dict[str, object]:
-        criterion = self.protocol.criterion
-        return vars(criterion) | {"measure": criterion.measure.name}
+    def _verdicts(self) -> list[str]:
+        """Those that the priors can give."""
+        return [each for each in VERDICTS if each != DEPENDS or not _is_proper(self.protocol.priors)]
 
     @property
     def _every(self) -> str:
         return "the analysis" if self.protocol.priors.is_single else "every prior in the set"
 
     def _beyond(self, claim: str, verb: str = "") -> str:
-        return f"{self.protocol.criterion.measure.label} {verb}{claim} than {_cut(self.protocol.criterion)}"
+        return f"{self.protocol.criterion.measure.label} {verb}{claim} than {self.protocol.criterion.cut}"
 
     def _rule(self) -> Grid:
         design, groups, rows = self.protocol.design, self.protocol.assumed.groups, []
         runs = design.runs
         for events in np.unique(np.linspace(0, design.sizes[1], _RULE_ROWS).round().astype(int)):
-            cells: dict[str, list[str]] = {verdict: [] for verdict in VERDICTS}
+            cells: dict[str, list[str]] = {verdict: [] for verdict in self._verdicts}
             for _, start, stop, code in zip(*(each[runs.c == events] for each in runs), strict=True):
                 cells[VERDICTS[code]].append(" to ".join(dict.fromkeys([f"{start:,}", f"{stop - 1:,}"])))
             rows.append([f"{events:,}", *("; ".join(each) or "none" for each in cells.values())])
         caption = (
             f"The numbers of events in {groups[0]} that give each verdict, for some of those in {groups[1]}."
         )
-        return Grid(caption, [f"events in {groups[1]}", *VERDICTS], rows, range(1, 5))
+        return Grid(caption, [f"events in {groups[1]}", *cells], rows, range(1, len(cells) + 1))
 
 
-COMPUTATION = (
-    f"These chances were computed with oddsbox {__version__} as sums of binomial probabilities over the "
-    "possible tables, with no simulation. A table for which the priors give no posterior counts as "
-    "inconclusive."
-)
+def computation(assumed: Assumptions) -> str:
+    passed_over = (
+        " Power is a sawtooth in the size. Sizes were passed over only between two whose powers were on one "
+        "side of the target, by more than a tooth."
+    )
+    return (
+        f"These chances were computed with oddsbox {__version__} as sums of binomial probabilities over the "
+        "possible tables, with no simulation. A table for which the priors give no posterior counts as "
+        f"inconclusive.{passed_over * bool(assumed.power)}"
+    )
 
 
 def subtitle(assumed: Assumptions) -> str:
     return f"Event: {assumed.event}. Groups: {' against '.join(assumed.groups)}."
 
 
-def analysis_plan(assumed: Assumptions, criteria: list[Criterion], likelihood: str) -> str:
-    event = "the event" if assumed.event == "event" else assumed.event
+def analysis_plan(assumed: Assumptions, priors: Mapping[str, PriorSet], criteria: list[Criterion]) -> str:
+    """The comparison, the priors and the decision rules. A lone set's name is ""."""
     measures = methods.named(dict.fromkeys(each.measure for each in criteria))
-    return (
-        f"We will compare {' with '.join(assumed.groups)} by the {measures} for {event}, in a Bayesian "
-        f"analysis that treats the data as {likelihood}."
+    is_single = all(map(_is_proper, priors.values()))
+    used = "one prior" if is_single else "a set of priors"
+    return " ".join(
+        [
+            f"We will compare {' with '.join(assumed.groups)} by the {measures} for "
+            f"{methods.event(assumed.event)}, in a Bayesian analysis that treats the data as "
+            f"{methods.likelihood(*priors.values())}.",
+            f"We will use {used if len(priors) == 1 else f'each of {len(priors)} choices of priors'}.",
+            *methods.stated(priors),
+            *(_rule(each, is_single) for each in criteria),
+        ]
     )
 
 
-def rule(criterion: Criterion) -> str:
+def _is_proper(priors: PriorSet) -> bool:
+    """Whether it is one proper prior. A limit may be reached in several ways, with different verdicts."""
+    return priors.is_single and not any(
+        getattr(each, "is_limit", True) for each in priors.families().values()
+    )
+
+
+def _rule(criterion: Criterion, is_single: bool) -> str:
     small, large = criterion.ends
+    every, rest = (
+        ("the prior", "and otherwise “inconclusive”")
+        if is_single
+        else ("every prior", "“inconclusive” if no prior does either, and otherwise “depends on prior”")
+    )
     return (
-        f"The verdict will be “greater” if every prior gives a posterior probability of at least "
-        f"{large:.12g} that the {criterion.measure.label} exceeds {_cut(criterion)}, “less” if every prior "
-        f"gives at most {small:.12g}, “inconclusive” if no prior does either, and otherwise "
-        "“depends on prior”."
+        f"The verdict will be “greater” if {every} gives a posterior probability of at least {large:.12g} "
+        f"that the {criterion.measure.label} exceeds {criterion.cut}, “less” if {every} gives at most "
+        f"{small:.12g}, {rest}."
     )
 
 
@@ -239,7 +266,7 @@ def curves(plans: Design | Mapping[str, Design], assumed: Assumptions, suffix: s
 
     if assumed.risks:
         draw = partial(plots.power, plans, risks=assumed.risks, groups=assumed.groups)
-        yield Picture(f"power{suffix}", "The chance of each verdict, by the first group's true risk.", draw)
+        yield Picture(f"power{suffix}", _BY_FIRST_RISK, draw)
     draw = partial(plots.type_one_error, plans, within=assumed.within, groups=assumed.groups)
     caption = "The chance of a wrong claim when the effect is at the threshold, by the second group's risk."
     yield Picture(f"type_one_error{suffix}", caption, draw)
@@ -261,7 +288,3 @@ def _grid(caption: str, headings: list[str], frame: pd.DataFrame) -> Grid:
 
 def _risk(risk: float) -> str:
     return f"{100 * risk:.4g}%"
-
-
-def _cut(criterion: Criterion) -> str:
-    return signs(f"{criterion.threshold:.12g}")

@@ -38,6 +38,7 @@ class Document(ABC):
     # The names, or globs, of all that `write` may write, so that a folder can be checked before the work.
     FILES: ClassVar[tuple[str, ...]] = ("report.html", "report.docx")
     title = "Prior sensitivity report"
+    headings = ("Verdict", "Data and priors")  # of the summary and of the setting
     to_repeat = "This Python code repeats the analysis."
 
     @abstractmethod
@@ -101,8 +102,8 @@ class Document(ABC):
             for heading, blocks in self._details.items()
         }
         sections: Sections = {
-            "Verdict": [*summary, *self.failed()],
-            "Data and priors": [Facts(self.setting()), *self.data()],
+            self.headings[0]: [*summary, *self.failed()],
+            self.headings[1]: [Facts(self.setting()), *self.data()],
             **details,
             "Methods": [Text(paragraph, "quote") for paragraph in methods],
             "References": list(map(Text, references.cited(" ".join(methods)))),

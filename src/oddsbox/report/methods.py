@@ -157,12 +157,15 @@ def _priors(parts: Mapping[str, PriorSet], is_single: bool) -> Iterator[str]:
     kinds = [f"{count} {kind.format('s' * (count > 1))}" for kind, count in counts.items() if count]
     used = listed(kinds) if others else "a set of priors"
     yield f"To see how far the conclusions depend on the prior, we used {used} (Berger 1994)."
-    if not others:
-        yield first.describe()
-        return
+    yield from stated(parts)
+
+
+def stated(priors: Mapping[str, PriorSet]) -> list[str]:
+    """What the priors are, in sentences."""
+    if len(parts := opened(priors)) == 1:
+        return [each.describe() for each in parts.values()]
     own, shared = _descriptions(parts)
-    yield from (_under([name], parts, text) for name, text in own.items())
-    yield from shared
+    return [*(_under([name], parts, text) for name, text in own.items()), *shared]
 
 
 def _descriptions(parts: Mapping[str, PriorSet]) -> tuple[dict[str, str], list[str]]:

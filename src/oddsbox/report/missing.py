@@ -133,13 +133,9 @@ def _overturn(result: IncompleteAnalysis, criterion: Criterion) -> Iterator[str]
     expected = " and ".join(
         f"{some:,}" for some, all_ in zip(tip.expected, data.missing, strict=True) if all_
     )
-    is_allowed = all(
-        low * all_ - 1e-9 <= some <= high * all_ + 1e-9
-        for some, all_, (low, high) in zip(tip.events, data.missing, data.shares, strict=True)
-    )
     yield (
         f"The nearest completion that turns “{tip.verdict}” into “{tip.becomes}” has events in {events}"
-        f"{'' if is_allowed else ', which is outside the stated shares'}."
+        f"{'' if data.allows(tip.events) else ', which is outside the stated shares'}."
     )
     if tip.changes:
         changes = f"{tip.changes:,} {'outcome' if tip.changes == 1 else 'outcomes'}"

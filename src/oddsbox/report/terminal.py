@@ -25,7 +25,7 @@ def plain(text: str) -> str:
 
 def _parts(block: Block) -> Iterator[str]:
     if isinstance(block, Text):
-        yield _paragraph(_LABELS.get(block.kind, ""), block.text)
+        yield _paragraph(block.label or _LABELS.get(block.kind, ""), block.text)
     elif isinstance(block, Facts):
         width = min(max(map(len, block.items)) + 2, 28)
         yield "\n".join(_paragraph(f"{name + ': ':<{width}}", text) for name, text in block.items.items())

@@ -8,16 +8,17 @@ import pandas as pd
 from ..analysis.criterion import GREATER, LESS, Criterion
 from ..analysis.design.protocol import Protocol
 from ..errors import ConvergenceError
-from ..report import design, methods
+from ..report import design
 from ..report.blocks import Block, Grid, Sections, Text
 from ..report.design import DesignDocument, share
 from ..report.document import figure_files
-from ..rounding import percent, signs
+from ..rounding import percent
 from .base import Study
 
 
 class DesignStudy(Study):
     FILES = (*Study.FILES, *figure_files("power-[0-9]*", "type_one_error-[0-9]*"))
+    headings = design.HEADINGS
     to_repeat = "Save this plan as study.toml, and run: oddsbox design study.toml"
 
     @cached_property
@@ -54,13 +55,15 @@ class DesignStudy(Study):
                 for name in self.plan.priors
             ]
             headings = ["priors", *next(iter(cells.values()), ["problem"])]
-            low, high = map(percent, self.plan.data.within)
             yield Text(f"{_asked(criterion)}, at the {percent(criterion.level)} level:")
-            footnote = (
+            footnotes = (
                 "A type I error is the greatest chance of that verdict with the effect at the threshold, at "
-                f"any risk from {low} to {high} in {self.plan.data.groups[1]}."
+                f"{each.null_risks()}."
+                for each in self._answered(criterion).values()
             )
-            yield Grid("The design under each set.", headings, rows, range(1, len(headings)), footnote)
+            yield Grid(
+                "The design under each set.", headings, rows, range(1, len(headings)), next(footnotes, "")
+            )
 
     def details(self) -> Sections:
         sections: Sections = {}
@@ -76,21 +79,20 @@ class DesignStudy(Study):
 
     def methods(self) -> list[str]:
         plan = self.plan
-        opening = design.analysis_plan(plan.data, plan.criteria, methods.likelihood(*plan.priors.values()))
-        priors = [f"“{name}”: {each.describe()}" for name, each in plan.priors.items()]
         findings = [
             f"Under “{name}”: {each.findings()}"
             for criterion in plan.criteria
             for name, each in self._answered(criterion).items()
         ]
-        return [" ".join([opening, *priors, *map(design.rule, plan.criteria)]), *findings, design.COMPUTATION]
+        opening = design.analysis_plan(plan.data, plan.priors, plan.criteria)
+        return [opening, *findings, design.computation(plan.data)]
 
     def _answered(self, criterion: Criterion) -> dict[str, DesignDocument]:
         return {name: each for (name, asked), each in self.documents.items() if asked == criterion}
 
 
 def _asked(criterion: Criterion) -> str:
-    return f"The {criterion.measure.label} against {signs(f'{criterion.threshold:.12g}')}"
+    return f"The {criterion.measure.label} against {criterion.cut}"
 
 
 def _cells(document: DesignDocument) -> dict[str, str]:

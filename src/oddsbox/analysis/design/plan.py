@@ -1,7 +1,6 @@
 """A trial of fixed sizes: the chance of each verdict at any true risks."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
@@ -10,13 +9,12 @@ import numpy as np
 
 from ... import arguments
 from ...bounds.answer import Bounds
-from ...data.table import Table
+from ...bounds.envelope import Envelope
 from ...numerics.arrays import Floats
-from ...posterior.measures import MEASURES
+from ...posterior.questions import Tail
 from ...priors.base import PriorSet
 from ..blocks import Progress
 from ..criterion import GREATER, LESS, VERDICTS, Criterion
-from ..one_table import TableAnalysis
 from .boundary import as_frame, boundary_of
 from .census import Census
 from .judge import Judge
@@ -78,12 +76,17 @@ class Design:
 
     def prior_probability(self) -> Bounds:
         """P(effect > threshold) before any data."""
-        measure, unseen = self.criterion.measure, Table(0, 0, 0, 0)
-        if self.criterion.threshold == measure.null:  # any measure that the priors define will do
-            for other in MEASURES.values():
-                with suppress(ValueError):
-                    return TableAnalysis(self.priors, other, unseen).probability(other.null)
-        return TableAnalysis(self.priors, measure, unseen).probability(self.criterion.threshold)
+        measure, threshold = self.criterion.measure, self.criterion.threshold
+        families, unseen = self.priors.families(), np.zeros((1, 4))
+        # At the null, the ratio that a prior is on answers for every measure.
+        if threshold != measure.null and any(
+            each.refusals(unseen, measure.link) for each in families.values()
+        ):
+            raise ValueError(
+                "Priors that are flat on the baseline risk give no probability to a margin on the "
+                f"{measure.label} before any data. Put the margin on the ratio that they are on."
+            )
+        return Envelope(families, unseen).bounds(Tail(measure), (threshold,))[0]
 
     @cached_property
     def runs(self) -> Runs:
@@ -116,8 +119,9 @@ class Design:
         return errors
 
     def __repr__(self) -> str:
-        measure, level, threshold = vars(self.criterion).values()
-        question = f"measure={measure.name!r}, threshold={threshold:g}, level={level:g}"
+        question = "measure={measure!r}, threshold={threshold:g}, level={level:g}".format(
+            **self.criterion.keywords
+        )
         return f"Design({self.sizes[0]}, {self.sizes[1]}, {self.priors}, {question})"
 
     @cached_property

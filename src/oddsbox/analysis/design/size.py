@@ -10,7 +10,7 @@ import numpy as np
 from scipy.special import logit, ndtri
 
 from ... import arguments
-from ...posterior.links import IDENTITY
+from ...posterior.links import IDENTITY, LOG, LOGIT
 from ...priors.base import PriorSet
 from ..blocks import Progress
 from ..criterion import GREATER, LESS, VERDICTS, Criterion
@@ -72,6 +72,16 @@ def claim_at(criterion: Criterion, risks: tuple[float, float]) -> str | None:
     return None if abs(gap) <= 1e-12 * max(risks) else GREATER if gap > 0 else LESS
 
 
+def no_claim(criterion: Criterion, risks: tuple[float, float]) -> str:
+    """Why `claim_at` gives none."""
+    is_undefined = risks in {LOGIT: [(0, 0), (1, 1)], LOG: [(0, 0)]}.get(criterion.measure.link, [])
+    state = "is not defined" if is_undefined else f"is not beyond the threshold of {criterion.cut}"
+    return (
+        f"At risks of {risks[0]:g} and {risks[1]:g} the {criterion.measure.label} {state}, so there is no "
+        "true claim to have power for."
+    )
+
+
 class SizeSearch:
     """Sizes are the second group's. The first has `allocation` times as many, rounded up."""
 
@@ -88,9 +98,8 @@ class SizeSearch:
         self.power, self.allocation = checked_power(power), checked_allocation(allocation)
         if (claim := claim_at(criterion, risks)) is None:
             raise ValueError(
-                f"At risks of {risks[0]:g} and {risks[1]:g} the {criterion.measure.label} is not beyond the "
-                f"threshold of {criterion.threshold:g}, so there is no true claim to have power for. Give "
-                "the risks that you hope for or, for non-inferiority, a margin as the threshold."
+                f"{no_claim(criterion, risks)} Give the risks that you hope for or, for non-inferiority, a "
+                "margin as the threshold."
             )
         self.claim, self.judge = claim, Judge(priors, criterion, (1, 1))
         self.largest = MAX_COSTLY_SIZE if any(each.is_costly for each in self.judge.families) else MAX_SIZE
@@ -112,7 +121,7 @@ class SizeSearch:
                 raise ValueError(
                     f"No size up to {self.largest:,} a group reaches and keeps a power of {self.power:g}: "
                     + "with {:,} and {:,} it is {:.3g}. ".format(*self.sizes(top), self.trial(top).power)
-                    + "Ask for less power, or state risks further from the threshold."
+                    + "Ask for less power, state risks further from the threshold, or use weaker priors."
                 )
         least = self._first([size for size in _ladder(top) if size < stays] + [stays], reaching=True) or stays
         if self.progress:
