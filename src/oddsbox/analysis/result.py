@@ -160,8 +160,8 @@ class Analysis(ABC):
     def interval(self, level: float = 0.95) -> Bounds:
         """The robust interval: the envelope of every prior's equal-tailed credible interval at this level."""
         question, ends = Quantile(self.measure), arguments.tail_probabilities(level)
-        if not self.envelope.needs_search(Problems.of(question, 1, (ends,))):
-            # An interval is nearly always shown with its median, and one batch gives both for the same cost.
+        if self.is_costly or not self.envelope.needs_search(Problems.of(question, 1, (ends,))):
+            # An interval is nearly always shown with its median, which costs little more in the same batch.
             self._answer(question, (ends,), (0.5,))
         return self.ask(question, ends)
 

@@ -66,12 +66,13 @@ def descend(
 
         length, earned = np.abs(step).max(axis=1), moved & (here - tried > 0.25 * promised)
         radius = np.select(
-            [earned, smooth & coarse, smooth & hopeful, moved & ~smooth],
+            [earned, smooth & coarse, smooth & hopeful, moved & ~smooth & (best > 0)],
             [np.maximum(radius, 2 * length), radius, np.maximum(length / 4, moved * width), 2 * radius],
             radius / 4,
         )
         # In a narrow valley a wide stencil sees only the walls, so the model gets another try instead.
-        smooth = earned | (~hopeful & ~moved) | (smooth & (fine < STENCIL) & (radius > 8 * fine))
+        is_nearer = moved & ~smooth & (best == 0)  # than the wide stencil's points
+        smooth = earned | is_nearer | (~hopeful & ~moved) | (smooth & (fine < STENCIL) & (radius > 8 * fine))
         rows, radius, fine, smooth = rows[going], np.minimum(radius[going], 0.5), fine[going], smooth[going]
     raise ConvergenceError("The search over the set of priors did not settle. Try a narrower set.")
 

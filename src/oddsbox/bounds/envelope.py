@@ -1,7 +1,6 @@
 """The least and greatest answers over a set of priors, for a batch of data."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -38,6 +37,7 @@ class Envelope:
         # Where the set makes no difference, the two can cross by a rounding error.
         return np.sort(values.reshape(len(arguments), 2, -1), axis=1)
 
+    @one_blas_thread()
     def bounds(self, question: Question, *arguments: Arguments) -> list[Bounds]:
         """The whole answer for one case, for each set of arguments, with whatever proof there is."""
         problems = Problems.of(question, 1, *arguments)
@@ -78,12 +78,10 @@ class Envelope:
             values, *(column.tolist() for column in columns), strict=True
         ):
             family = self.searches[part].family
-            at, claim = (
-                tuple(padded[: len(family.ranges)]),
-                Claim(problems.question, (*arguments,), side, value),
-            )
+            at = tuple(padded[: len(family.ranges)])
+            claim = Claim(problems.question, tuple(arguments), side, value)
             member = family.attaining(self.data[np.array([case])], at, claim)
-            members.append(replace(member, part=self.names[part], values=at))
+            members.append(Member(member.prior, member.table, member.heterogeneity, self.names[part], at))
         return members
 
     def _proved(self, problems: Problems, found: Extremes) -> tuple[list[Standing], list[float] | None]:
@@ -94,7 +92,7 @@ class Envelope:
             return ["single" if is_single else "theorem"] * pairs, problems.values(found.loss).tolist()
         if not self.can_prove(problems):
             return ["searched"] * pairs, None
-        with np.errstate(all="ignore"), one_blas_thread():
+        with np.errstate(all="ignore"):
             outer, closed = Prover(self.searches, problems, found).outer()
         return ["proved" if both else "bracketed" for both in closed[::2] & closed[1::2]], outer.tolist()
 

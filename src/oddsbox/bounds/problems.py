@@ -61,8 +61,10 @@ class Extremes(NamedTuple):
 
     def improve(self, which: Rows, loss: Floats, part: int, coordinates: Floats) -> None:
         """Keep the best of these candidates for the problems `which`, where it gains."""
-        order = np.lexsort((loss, which))
-        order = order[np.diff(which[order], prepend=-1) > 0]
+        order = np.arange(len(which))
+        if (which[1:] <= which[:-1]).any():
+            order = np.lexsort((loss, which))
+            order = order[np.diff(which[order], prepend=-1) > 0]
         order = order[~(loss[order] >= self.loss[which[order]])]
         gained = which[order]
         self.loss[gained], self.part[gained] = loss[order], part
