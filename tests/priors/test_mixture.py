@@ -2,14 +2,17 @@
 
 import mpmath
 import numpy as np
+import pandas as pd
 import pytest
 from pytest import approx
 from scipy import integrate, special, stats
 
 import oddsbox as ob
+from oddsbox.priors.grammar import from_spec
 
 TABLE = ob.Table.from_totals(12, 60, 22, 60)
 HISTORY, FLAT = ob.Beta(11, 32), ob.Beta(1, 1)
+OUTSIDE = pd.DataFrame([dict.fromkeys(ob.Arms(FLAT, ob.Mixture(FLAT, FLAT, 1)).ranges, 2.5)])
 
 
 def borrowing(weight, history=HISTORY):
@@ -19,6 +22,12 @@ def borrowing(weight, history=HISTORY):
 def weight_after(weight, events=22, total=60, shapes=(11, 32)):
     odds = weight / (1 - weight) * stats.betabinom.pmf(events, total, *shapes) * (total + 1)
     return odds / (1 + odds)
+
+
+def widest(first, second):
+    """The greatest variance of any mixture of two distributions, from their means and variances."""
+    share = np.linspace(0, 1, 100_001)
+    return max(share * first[1] + (1 - share) * second[1] + share * (1 - share) * (first[0] - second[0]) ** 2)
 
 
 def test_the_posterior_mixes_its_parts_by_their_marginal_likelihoods():
@@ -48,10 +57,34 @@ def test_a_range_of_weights_has_its_bounds_at_its_ends():
 def test_the_greatest_variance_is_found_very_near_an_end_of_the_weights():
     # The history is so unlikely that the parts share the posterior only at a weight within 1e-8 of 1.
     result = ob.analyze(ob.Table.from_totals(30, 60, 75, 120), borrowing((0, 1), ob.Beta(20, 80)), "rd")
-    parts, share = [stats.beta(95, 125), stats.beta(76, 46)], np.linspace(0, 1, 100_001)
-    mixed = share * parts[0].var() + (1 - share) * parts[1].var()
-    mixed += share * (1 - share) * (parts[0].mean() - parts[1].mean()) ** 2
-    assert result.variance().upper == approx(stats.beta(31, 31).var() + mixed.max(), rel=1e-8)
+    greatest = widest(stats.beta(95, 125).stats(), stats.beta(76, 46).stats())
+    assert result.variance().upper == approx(stats.beta(31, 31).var() + greatest, rel=1e-8)
+
+
+@pytest.mark.parametrize("size", [3, 30, 3e4])
+@pytest.mark.parametrize("order", [1, -1])
+def test_the_greatest_variance_is_found_where_no_float_is_the_weight(size, order):
+    # The history fits about e^36, e^360 and e^360000 times worse than the flat prior.
+    table = ob.Table(30, 30, 75 * size, 45 * size)
+    mixture = ob.Mixture(*(ob.Beta(20 * size, 80 * size), FLAT)[::order], (0, 1))
+    parts = [stats.beta(95 * size, 125 * size), stats.beta(75 * size + 1, 45 * size + 1)]
+    result = ob.analyze(table, ob.Arms(FLAT, mixture), "rd")
+    bounds = result.variance()
+    greatest = stats.beta(31, 31).var() + widest(*(part.stats() for part in parts))
+    assert bounds.upper == approx(greatest, rel=1e-8)
+    again = from_spec(bounds.upper_prior.spec())
+    assert ob.analyze(table, again, "rd").variance().upper == approx(greatest, rel=1e-8)
+    assert result.sweep()["weight_2"].between(0, 1).all()
+
+
+def test_the_greatest_variance_of_nested_normal_mixtures_in_conflict():
+    far, near = ob.Normal(30, 0.01), ob.Normal(0, 1)
+    parts = [ob.analyze(TABLE, each, "log_or") for each in (far, near)]
+    greatest = widest(*((part.mean().lower, part.variance().lower) for part in parts))
+    priors = ob.Mixture(ob.Mixture(far, near, (0.5, 1)), near, (0.2, 1))
+    bounds = ob.analyze(TABLE, priors, "log_or").variance()
+    assert bounds.upper == approx(greatest, rel=1e-8)
+    assert ob.analyze(TABLE, bounds.upper_prior, "log_or").variance().upper == approx(greatest, rel=1e-8)
 
 
 def test_the_weight_keeps_its_digits_at_huge_counts():
@@ -86,6 +119,9 @@ def test_an_infinite_variance_in_both_parts_is_infinite():
         (lambda: ob.Mixture(FLAT, ob.Normal(0, 1), 0.5), "must both be sets for one group's risk"),
         (lambda: ob.Mixture(ob.Normal(0, 1), ob.Normal(0, 1, on="rr"), 0.5), "on one scale"),
         (lambda: ob.Mixture(FLAT, FLAT, (0.5, 1.5)), "weight must be from 0 to 1"),
+        (lambda: ob.Mixture(FLAT, FLAT), "needs a weight"),
+        (lambda: ob.Mixture(FLAT, FLAT, 0.5, log_odds=0), "not both"),
+        (lambda: ob.analyze(TABLE, borrowing((0, 1))).sweep(at=OUTSIDE), "weight must be from 0 to 1"),
         (lambda: ob.analyze(TABLE, FLAT).posterior_weight(), "needs a Mixture"),
         (lambda: ob.analyze(TABLE, ob.Mixture(HISTORY, FLAT, 0.5)).posterior_weight(), "1 or 2"),
     ],

@@ -81,6 +81,7 @@ class Envelope:
             at = tuple(padded[: len(family.ranges)])
             claim = Claim(problems.question, tuple(arguments), side, value)
             member = family.attaining(self.data[np.array([case])], at, claim)
+            at = member.values + at[len(member.values) :]  # a family may restate the first of them
             members.append(Member(member.prior, member.table, member.heterogeneity, self.names[part], at))
         return members
 

@@ -21,9 +21,11 @@ Components = list[tuple[Floats, Shapes]]
 
 
 class RiskMixtures(Model):
-    """`components(values)` gives each group's log weights and kernels. Every pair of them is a component."""
+    """`components(values, counts)` gives each group's log weights and kernels. Each pair is a component."""
 
-    def __init__(self, counts: Floats, components: Callable[[Floats], tuple[Components, Components]]) -> None:
+    def __init__(
+        self, counts: Floats, components: Callable[[Floats, Floats], tuple[Components, Components]]
+    ) -> None:
         self.counts, self.components = counts, components
 
     def __call__(self, link: Link, cases: Rows, values: Floats) -> Parts:
@@ -36,18 +38,17 @@ class RiskMixtures(Model):
         return np.asarray(np.logaddexp.reduce(first) + np.logaddexp.reduce(second))
 
     def _updated(self, cases: Rows, values: Floats) -> list[Components]:
+        counts = self.counts[cases].T.reshape(2, 2, -1)
         return [
             [(log_weight + log_marginal(prior, *seen), prior.updated(*seen)) for log_weight, prior in group]
-            for group, seen in zip(
-                self.components(values), self.counts[cases].T.reshape(2, 2, -1), strict=True
-            )
+            for group, seen in zip(self.components(values, counts), counts, strict=True)
         ]
 
 
 class NormalMixtures(Model):
-    """`components(values)` gives the log weights, means and sds (3, component, member)."""
+    """`components(cases, values)` gives the log weights, means and sds (3, component, member)."""
 
-    def __init__(self, normal: NormalModel, components: Callable[[Floats], Floats]) -> None:
+    def __init__(self, normal: NormalModel, components: Callable[[Rows, Floats], Floats]) -> None:
         self.normal, self.likelihood, self.components = normal, normal.likelihood, components
 
     def __call__(self, link: Link, cases: Rows, values: Floats) -> Parts:
@@ -58,7 +59,7 @@ class NormalMixtures(Model):
         return np.asarray(np.logaddexp.reduce(self._updated(cases, values)[0]))
 
     def _updated(self, cases: Rows, values: Floats) -> tuple[Floats, Rows, Floats]:
-        log_weights, means, sds = self.components(values)
+        log_weights, means, sds = self.components(cases, values)
         flat = np.tile(cases, len(means)), np.column_stack([means.ravel(), sds.ravel()])
         return log_weights + self.normal.log_marginal(*flat).reshape(means.shape), *flat
 

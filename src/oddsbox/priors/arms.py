@@ -1,7 +1,7 @@
 """Sets for one group's risk, and the pairing of two of them."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
@@ -17,10 +17,15 @@ from ..posterior.links import Link
 from ..posterior.mixtures import RiskMixtures
 from .base import JointSet, PriorSet
 from .doubt import Doubt
-from .family import Family
+from .family import Claim, Family, Member
 from .ranges import Range, Region
 
 ENDS_OF_WEIGHT = "the answer moves one way with a mixture's weight, so the two ends of its range are extreme"
+
+
+def boxes(*each: Iterable[Range]) -> list[Region]:
+    """A region for each distinct box."""
+    return [Region.box(box) for box in dict.fromkeys(map(tuple, each))]
 
 
 class GroupSet(PriorSet):
@@ -36,8 +41,16 @@ class GroupSet(PriorSet):
         """The single prior with these hyperparameters."""
 
     @abstractmethod
-    def components(self, values: Floats) -> list[tuple[Floats, Shapes]]:
+    def components(self, values: Floats, seen: Floats | None = None) -> list[tuple[Floats, Shapes]]:
         """The members (hyperparameter, member) as mixtures: each component's log weights and kernels."""
+
+    def by_posterior(self) -> list[Range]:
+        """Its ranges, with any weights set by their posteriors. Those need the counts `seen` (2, member)."""
+        return list(self.ranges.values())
+
+    def found(self, values: Sequence[float], seen: Floats) -> "GroupSet":
+        """The member at a point of either box."""
+        return self.member(values)
 
     @abstractmethod
     def extreme_boxes(self, direction: int) -> list[list[Range]]:
@@ -89,7 +102,7 @@ class TwoShapes(GroupSet):
     def prior_shapes(self, values: Floats) -> Sequence[Floats] | Floats:
         """The two shapes of the members (hyperparameter, member)."""
 
-    def components(self, values: Floats) -> list[tuple[Floats, Shapes]]:
+    def components(self, values: Floats, seen: Floats | None = None) -> list[tuple[Floats, Shapes]]:
         return [(np.zeros(values.shape[1]), self.kernel(*self.prior_shapes(values)))]
 
     def extreme_boxes(self, direction: int) -> list[list[Range]]:
@@ -142,6 +155,15 @@ class Arms(JointSet):
     def member(self, values: Sequence[float]) -> "Arms":
         cut = len(self.first.ranges)
         return Arms(self.first.member(values[:cut]), self.second.member(values[cut:]))
+
+    def attaining(self, data: Floats, values: tuple[float, ...], claim: Claim) -> Member:
+        cut = len(self.first.ranges)
+        prior = Arms(self.first.found(values[:cut], data.T[:2]), self.second.found(values[cut:], data.T[2:]))
+        return Member(prior, values=tuple(prior.hyperparameters) if self.mixtures() else ())
+
+    def regions(self) -> list[Region]:
+        own = [*self.first.ranges.values(), *self.second.ranges.values()]
+        return boxes(own, self.first.by_posterior() + self.second.by_posterior())
 
     def describe(self) -> str:
         if self.first == self.second:
@@ -198,7 +220,11 @@ class Arms(JointSet):
         first, second, cut = self.first, self.second, len(self.first.ranges)
         if not (isinstance(first, TwoShapes) and isinstance(second, TwoShapes)):
             return RiskMixtures(
-                counts, lambda at: (first.components(at.T[:cut]), second.components(at.T[cut:]))
+                counts,
+                lambda at, seen: (
+                    first.components(at.T[:cut], seen[0]),
+                    second.components(at.T[cut:], seen[1]),
+                ),
             )
 
         def shapes(counts: Floats, values: Floats) -> Floats:
