@@ -263,3 +263,20 @@ def test_pools_take_neighbourhoods_of_normal_priors():
 def test_bad_arguments_name_the_rule(make, words):
     with pytest.raises((TypeError, ValueError), match=words):
         make()
+
+
+@pytest.mark.parametrize("table", [(0, 10, 3, 7), (7, 3, 10, 0)])
+def test_a_density_ratio_around_a_mixture_with_mass_at_a_ratio_of_0(table):
+    # Both tables leave a risk of 0 or 1 some weight. The other risk's odds are BetaPrime(4, 8).
+    limit = ob.Mixture(ob.Beta.from_mean(float(table[0] > 0), 2), FLAT, 0.5)
+    base = ob.Arms(FLAT, limit) if table[0] else ob.Arms(limit, FLAT)
+    result, spread = ob.analyze(ob.Table(*table), ob.DensityRatio(base, 3)), 1 / 12
+
+    def excess(level):
+        own = lambda x: (1 + level / x) ** -10 * x / 10 * stats.betaprime.pdf(x, 8, 4)  # noqa: E731
+        return spread * integrate.quad(own, 0, np.inf)[0]
+
+    mean = excess(0)
+    roots = [optimize.brentq(lambda x, k=k: (k - 1) * excess(x) + mean - x, 0, 9) for k in (1 / 3, 3)]
+    assert ends(result.mean()) == approx(roots, rel=1e-7)
+    assert ends(result.expectation(lambda x: np.minimum(x, 1e6))) == approx(roots, rel=1e-7)

@@ -10,16 +10,17 @@ from ..numerics.roots import solve
 from . import stieltjes
 from .integrands import Integrand, OfRisks
 from .links import Link
+from .stieltjes import FAR as FAR
 
 # Below this, a probability with an absolute error of 1e-10 has too few digits, and is integrated by itself.
 SMALL_TAIL = 1e-3
-FAR = 1e120
 
 
 class Posterior(ABC):
     """Posteriors of the effect X = T(θ₁) − T(θ₂), one a row. Arguments go with `rows`, element by element."""
 
     link: Link
+    is_mixed = False  # whether a part of its mass may be at a point
 
     @abstractmethod
     def mean(self, rows: Rows) -> Floats: ...

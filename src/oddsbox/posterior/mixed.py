@@ -24,6 +24,8 @@ def mixed(parts: Parts, log_weights: Floats) -> Parts:
 class Mixed(Posterior):
     """Of a component's several limits, `lean` = 1 takes the first in `parts` and −1 the last."""
 
+    is_mixed = True
+
     def __init__(self, parts: Parts, log_weights: Floats, lean: int) -> None:
         self.link, self.log_weights, self.weights, self.lean = (
             parts[0][1].link,

@@ -45,6 +45,7 @@ class Reweighted(Posterior):
 
     def __init__(self, steps: Steps, link: Link) -> None:
         self.steps, self.base, self.link = steps, steps.base(link), link
+        self.is_mixed = self.base.is_mixed
 
     def expect_risks(self, rows: Rows, integrand: OfRisks) -> Floats:
         def weighted(at: Rows, first: Floats, second: Floats) -> Floats:

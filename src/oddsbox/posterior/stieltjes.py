@@ -20,6 +20,7 @@ _RUNGS = np.concatenate([[2, 4, 5.6, 8], 12 * 2.0 ** np.arange(12), 12 * 2.0**11
 _AT_A_TIME = 4
 # A tail probability's absolute error, or its relative error where it was asked for precisely.
 _ABSOLUTE, _RELATIVE = 2e-12, 2e-10
+FAR = 1e120  # an effect that stands for an infinite one
 _LARGEST, _LOG_LEAST = np.finfo(float).max, np.log(NEGLIGIBLE)
 
 
@@ -48,12 +49,21 @@ def tabulate(
     gain: Floats | float = 1.0,
     tolerance: float = TOLERANCE,
 ) -> Pieces:
+    # The mass at each infinite end (side, row) is laid on a panel of its own, from FAR to twice that.
+    endless = np.zeros((2, len(rows)))
+    if posterior.is_mixed and np.isinf(posterior.link.span):
+        endless[:] = [posterior.tails(rows, np.full(len(rows), x * FAR), True)[x > 0] for x in (-0.5, 0.5)]
+
     def weigh(at: Rows, nodes: Floats, precise: Mask, shaped: Mask) -> Masses:
         below, above = np.zeros((2, *nodes.shape))
         node, panel = (shaped | (np.abs(NODES) == 1)[:, None]).nonzero()
         below[node, panel], above[node, panel], _ = posterior.tails(
             rows[at[panel]], nodes[node, panel], precise[panel]
         )
+        if endless.any():
+            left = np.where(nodes > 0, endless[1, at], endless[0, at]) * (2 - np.abs(nodes) / FAR)
+            below = np.where(nodes <= -FAR, left, np.where(nodes >= FAR, 1 - left, below))
+            above = np.where(nodes >= FAR, left, np.where(nodes <= -FAR, 1 - left, above))
         cdf = np.where(below[-1] < above[0], below, -above)
         noise = np.where(precise, np.minimum(_RELATIVE * np.abs(cdf).max(axis=0), _ABSOLUTE), _ABSOLUTE)
         mass = cdf[-1] - cdf[0]
@@ -62,7 +72,12 @@ def tabulate(
             np.where(shaped, TO_SLOPES @ (cdf - cdf[0]), mass / 2), _ABSOLUTE * ~precise, shape_error
         )
 
-    edges = _edges(posterior, rows, integrand, np.broadcast_to(gain, len(rows)))
+    edges = _edges(posterior, rows, integrand, np.broadcast_to(gain, len(rows)), endless)
+    if endless.any():
+        low, high = np.where(
+            endless[:, :, None] > 0, FAR * np.array([[[-2, -1]], [[1, 2]]]), edges.T[[0, -1], :, None]
+        )
+        edges = np.hstack([low, edges, high])
     pieces = Pieces(edges, weigh, integrand.values, gain, tolerance=tolerance)
     for side, end in ((-1, edges[:, 0]), (1, edges[:, -1])):
         if len(at := where_true(side * end > integrand.reach)):
@@ -75,7 +90,7 @@ def tabulate(
     return pieces
 
 
-def _edges(posterior: "Posterior", rows: Rows, integrand: OfEffect, gain: Floats) -> Floats:
+def _edges(posterior: "Posterior", rows: Rows, integrand: OfEffect, gain: Floats, endless: Floats) -> Floats:
     """Edges (row, edge) that reach as far as the tails matter, once the functions have weighted them."""
     count, span = len(rows), posterior.link.span
     centre, spread = posterior.guess(rows, np.zeros(count))
@@ -89,7 +104,8 @@ def _edges(posterior: "Posterior", rows: Rows, integrand: OfEffect, gain: Floats
         points = x[stop - _AT_A_TIME : stop, going]
         precise = np.repeat(np.arange(stop - _AT_A_TIME, stop) > 2, len(going))
         below, above, _ = posterior.tails(np.tile(rows[at[going]], _AT_A_TIME), points.ravel(), precise)
-        tail = np.maximum(np.where(np.tile(side[going] > 0, _AT_A_TIME), above, below), _ABSOLUTE * ~precise)
+        tail = np.where(np.tile(side[going] > 0, _AT_A_TIME), above, below)
+        tail = np.maximum(tail - np.tile(endless.ravel()[going], _AT_A_TIME), _ABSOLUTE * ~precise)
         log_tails[stop - _AT_A_TIME : stop, going] = np.log(tail).reshape(points.shape)
         seen = np.fmax(log_values + log_tails, _LOG_LEAST + 60).max(axis=1).reshape(-1, 2, count).max(axis=1)
 

@@ -74,6 +74,10 @@ class Distribution(ABC):
         """The posterior of what the prior is on. It differs in a pool, for a new study and for τ."""
         return self
 
+    def _power_below(self, power: int, centre: Real, y: Real, places: int) -> Real | None:
+        """E[(measure − centre)^power] over the effects up to y, if there is a quick route to it."""
+        return None
+
     def _working(self) -> AbstractContextManager[None]:
         return working(self.digits + self._lost)
 

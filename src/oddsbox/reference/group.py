@@ -1,5 +1,6 @@
 """The posterior of one group's risk: its density, tails and moments."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, cached_property
 
@@ -30,7 +31,7 @@ class Group:
         self.rates = left, right = risk.rates
         self.end = None if left and right else int(left > 0 if left or right else lean > 0)
         self._alpha, self._beta = mp.mpf(risk.alpha), mp.mpf(risk.beta)
-        self._integral = cache(self._integrate)
+        self._integral, self.part = cache(self._integrate), cache(self._part)
 
     def log_density(self, point: Point) -> Real:
         """The log density of the logit."""
@@ -94,6 +95,22 @@ class Group:
     @cached_property
     def _tails(self) -> Tails:
         return Tails(self._density, find_peak(self._density), self._digits)
+
+    def _part(self, r: Real, s: Real, digits: int) -> Callable[[Point, bool], Real]:
+        """E[θ^r (1 − θ)^s] over the risks above a point, or below it."""
+        tilted, total = self._tilted(r, s), self._integral(0, 0, digits)
+
+        def kernel(z: Real) -> Real:
+            return tilted(z) / total
+
+        tails = cache(lambda: Tails(kernel, find_peak(kernel), digits))
+
+        def part(point: Point, upper: bool) -> Real:
+            if mp.isinf(point.logit):
+                return self.moment(r, s, digits) if upper == (point.logit < 0) else mp.zero
+            return tails().tail(point.logit, upper)
+
+        return part
 
     def _density(self, z: Real) -> Real:
         return mp.exp(self.log_density(Point.from_logit(z)))

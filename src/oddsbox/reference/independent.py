@@ -1,7 +1,9 @@
 """The posterior of a measure when the two groups' risks are independent."""
 
+from collections.abc import Iterator
 from contextlib import suppress
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
+from math import comb
 
 from mpmath import mp
 
@@ -10,8 +12,8 @@ from oddsbox.errors import ConvergenceError
 from .distribution import Distribution
 from .group import Group
 from .measures import Point, Track, level_curve, unbounded_at_null
-from .precision import FLOOR, Real
-from .quadrature import find_peak, integrate, landmarks
+from .precision import FLOOR, Real, tolerance, working
+from .quadrature import find_peak, integrate, integrate_product, landmarks
 from .risk import Risk
 from .series import series_cdf
 
@@ -58,6 +60,54 @@ class Independent(Distribution):
         """The powers of θ and 1 − θ that each group gives to the r-th power of the ratio."""
         s = -r if self._link == "logit" else 0
         return [(r, s), (-r, -s)]
+
+    def _power_below(self, power: int, centre: Real, y: Real, places: int) -> Real | None:
+        """One integral along the curve, as a power of the inner risk only adds to its counts."""
+        if self._atom is not None:
+            value = mp.exp(self._atom) if self._is_ratio else self._atom
+            return (value - centre) ** power * self._known_tail(y, False)
+        if any(group.end is not None for group in self._groups) or abs(y) >= min(self._reach, 1e6):
+            return None
+        (outer, along), (inner, across), marks = self._arrange(y)
+        above, sd = inner is self._second, self._location()[1]
+        step = tolerance(places // 2) / sd if self.measure.startswith("log") else 1
+        digits = places + 1 + max(int(mp.ceil(-power * mp.log10(step * sd))), 0)  # the terms cancel
+        with working(digits + self._lost):
+            terms = [
+                (factor, *(powers if above else powers[::-1]))
+                for factor, powers in self._terms(power, centre, step)
+            ]
+            tilts = {tilt for *_, tilt in terms}
+
+            def given(t: Real) -> Real:
+                point, other = along.at(t)[0], across.at(t)[0]
+                tails = {tilt: inner.part(*tilt, digits)(other, above) for tilt in tilts}
+                return mp.fsum(
+                    factor * mp.exp(mp.fdot(own, point)) * tails[tilt] for factor, own, tilt in terms
+                )
+
+            certain = mp.fsum(
+                factor
+                * outer.part(*own, digits)(along.end(not above), not above)
+                * inner.moment(tilt[0], tilt[1], digits)
+                for factor, own, tilt in terms
+            )
+            density = cache(partial(_density_along, outer, along))
+            peak = find_peak(density, -along.shift)
+            return certain + integrate_product(cache(given), density, peak, marks, places)
+
+    def _terms(self, power: int, centre: Real, step: Real) -> Iterator[tuple[Real, list[tuple[Real, Real]]]]:
+        """(measure − centre)^power as a sum of factors times powers of each group's θ and 1 − θ."""
+        for k in range(power + 1):
+            factor = comb(power, k) * (-1) ** (power - k)
+            if self._is_ratio:
+                yield factor * centre ** (power - k), self._powers(k)
+            elif self._link == "identity":
+                for j in range(k + 1):
+                    yield factor * centre ** (power - k) * comb(k, j) * (-1) ** j, [(k - j, 0), (j, 0)]
+            else:  # a finite difference of the ratio's powers
+                r = (k - mp.mpf(power) / 2) * step
+                yield factor * mp.exp(-r * centre) / step**power, self._powers(r)
 
     def _mean(self) -> Real:
         return self._difference(*(mean for mean, _ in self._spreads))

@@ -41,6 +41,10 @@ class Mixed(Distribution):
     def _moment(self, r: Real) -> Real:
         return self._sum(lambda part: part._moment(r))
 
+    def _power_below(self, power: int, centre: Real, y: Real, places: int) -> Real | None:
+        parts = [part._power_below(power, centre, y, places) for _, part in self._parts]
+        return None if None in parts else mp.fdot([weight for weight, _ in self._parts], parts)
+
     def _mean(self) -> Real:
         return self._sum(lambda part: part._mean())
 

@@ -43,7 +43,7 @@ class Stepped(Distribution):
         extra = math.ceil(math.log10(max(weights) / min(weights)))
         super().__init__(base.measure, base.digits, base._lost + extra)
         self._base, self._cuts, self._weights = base, [mp.mpf(cut) for cut in cuts], weights
-        self._cdf = _tabulated(base, base.digits - 4 + extra)
+        self._places = base.digits - 4 + extra
         self.mass = self._between(mp.ninf, mp.inf)
 
     def _between(self, low: Real, high: Real) -> Real:
@@ -51,7 +51,7 @@ class Stepped(Distribution):
         for weight, ends in zip(self._weights, pairwise([mp.ninf, *self._cuts, mp.inf]), strict=True):
             start, end = max(ends[0], low), min(ends[1], high)
             if start < end:
-                from_above = end == mp.inf or tail(start, False) > 0.5
+                from_above = tail(start, False) > 0.99  # the CDF would lose digits
                 total += weight * abs(tail(end, from_above) - tail(start, from_above))
         return total
 
@@ -77,30 +77,39 @@ class Stepped(Distribution):
     def _moment(self, r: Real) -> Real:
         if r < 0:
             raise ValueError("the reference route has no negative moments of a reweighted posterior")
-        return self._expect(self._base._moment(r), lambda y: mp.exp(r * y), lambda y: r * mp.exp(r * y))
+        if r == 1:
+            return self._mean()
+        below = partial(_tabulated(self._base, self._places).below, lambda y: mp.exp(r * y))
+        return self._expect(self._base._moment(r), partial(below, lambda y: r * mp.exp(r * y)))
 
     def _mean(self) -> Real:
-        return self._expect(self._base._mean(), lambda y: y, lambda y: mp.one)
+        centre = self._base.mean()
+        return centre if mp.isinf(centre) else centre + self._expect(0, partial(self._central, 1, centre))
 
     def _variance(self) -> Real:
         if (whole := self._base._variance()) == mp.inf:
             return whole
-        centre, own = self._base.mean(), mp.exp if self._is_ratio else mp.mpf
-        square = self._expect(
-            whole,
-            lambda y: (own(y) - centre) ** 2,
-            lambda y: 2 * (own(y) - centre) * own(y) ** self._is_ratio,
-        )
-        return square - (self.mean() - centre) ** 2
+        centre = self._base.mean()
+        return self._expect(whole, partial(self._central, 2, centre)) - (self.mean() - centre) ** 2
 
-    def _expect(self, whole: Real, g: Function, slope: Function) -> Real:
-        """The mean of g, from its mean under the base and, by parts, what it has below each cut."""
+    def _central(self, power: int, centre: Real, cut: Real) -> Real:
+        """The base's mean of (measure − centre)^power over the effects up to a cut."""
+        if (quick := self._base._power_below(power, centre, cut, self._places)) is not None:
+            return quick
+        own = mp.exp if self._is_ratio else mp.mpf
+        return _tabulated(self._base, self._places).below(
+            lambda y: (own(y) - centre) ** power,
+            lambda y: power * (own(y) - centre) ** (power - 1) * own(y) ** self._is_ratio,
+            cut,
+        )
+
+    def _expect(self, whole: Real, below: Function) -> Real:
+        """The mean of a function, from its mean under the base and the part of that below each cut."""
         if mp.isinf(whole):
             return whole
         total = self._weights[-1] * whole
         for cut, (before, after) in zip(self._cuts, pairwise(self._weights), strict=True):
-            cut = min(max(cut, -self._reach), self._reach)
-            total += (before - after) * (g(cut) * self._cdf.at(cut) - self._cdf.integral(slope, cut))
+            total += (before - after) * below(min(max(cut, -self._reach), self._reach))
         return total / self.mass
 
 
@@ -113,18 +122,18 @@ class _Table:
     def at(self, y: Real) -> Real:
         return self._base._known_tail(y, False)
 
-    def integral(self, factor: Function, end: Real) -> Real:
-        """That of factor·CDF up to `end`."""
+    def below(self, g: Function, slope: Function, end: Real) -> Real:
+        """The mean of g over the effects up to `end`, by parts."""
         total, degree = mp.zero, 2 * degree_for(self._places)
-        for low, high, cdf in self._below(end):
-            # A factor may be an exponential, which needs short pieces of a wide panel.
+        for low, high, cdf in self._pieces(end):
+            # The slope may be an exponential, which needs short pieces of a wide panel.
             edges = sorted({low, high := min(high, end), *(max(high - 4 * 2**k, low) for k in range(6))})
             total += mp.fsum(
-                Panel(partial(_product, factor, cdf), *ends, degree).integral for ends in pairwise(edges)
+                Panel(partial(_product, slope, cdf), *ends, degree).integral for ends in pairwise(edges)
             )
-        return total
+        return g(end) * self.at(end) - total
 
-    def _below(self, end: Real) -> Iterator[Piece]:
+    def _pieces(self, end: Real) -> Iterator[Piece]:
         (centre, scale), reach = self._base._location(), self._base._reach
         for side in (1, -1):
             for step in count():
