@@ -67,6 +67,27 @@ def test_sets_built_on_normal_priors():
         spiked.tau.mean()
 
 
+def test_tau_is_verified_over_a_density_ratio_class():
+    """Its density jumps at 0, where the reference route's table of it must start."""
+    checks = ob.pool(FEW, ob.DensityRatio(VAGUE, 2), heterogeneity=HALF).tau.verify()
+    means = checks.query("quantity == 'mean' and check == 'SciPy'")
+    assert checks["agrees"].all() and means["difference"].abs().max() < 2e-9
+    assert ob.pool(FEW, ob.DensityRatio(VAGUE, 2), heterogeneity=(0, 1)).tau.verify()["agrees"].all()
+
+
+def test_the_report_says_what_the_sceptical_sd_and_the_prediction_are_of():
+    document = ob.pool(FEW, VAGUE).document()
+    assert "must hold under every prior for τ" in document.tipping.sentence
+    assert "without its sampling error" in document.methods()[0]
+    assert "every prior for τ" not in ob.pool(FEW, heterogeneity=HALF).document().tipping.sentence
+
+
+def test_studies_with_a_zero_cell_do_not_dwarf_the_pooled_interval():
+    sparse = pd.DataFrame([[0, 561, 2, 274], [2, 355, 0, 176], [27, 1429, 41, 2854]], columns=list("abcd"))
+    low, high = ob.plots.forest(ob.pool(sparse)).get_xlim()
+    assert 0.005 < low < 0.5 and 2 < high < 200
+
+
 def test_leaving_one_out_is_pooling_the_others():
     frame = ob.pool(MAGNESIUM, VAGUE, heterogeneity=HALF).leave_one_out(n_jobs=1)
     for row, name in ((6, "Bertschat 1989"), (15, "ISIS-4 1995")):

@@ -69,6 +69,14 @@ def test_a_pool_for_each_subgroup(oddsbox):
     assert "same side" in Path("out/report.html").read_text(encoding="utf-8")
 
 
+def test_a_subgroup_with_no_counts_is_still_named(oddsbox):
+    run = oddsbox(f"pool trials.csv {ONE} --heterogeneity 0 --by trial --format json")
+    assert [(each["pool"], each["tables"], each["left_out"]) for each in run.json()][2:] == [
+        ("trial = Elm", 1, ""),
+        ("(no pool)", 0, "Birch 1991 (row 4)"),
+    ]
+
+
 def test_revman_outcomes_are_never_pooled_together(oddsbox):
     line = f"pool review.csv {ONE} --heterogeneity 0"
     assert re.search("2 outcomes.*--by outcome", oddsbox(line).refusal())

@@ -133,7 +133,7 @@ def _several(
     document = PoolsDocument(whole, pools, criterion, command)
     check_folder(out, document.FILES, [file], overwrite)
     with working(workers) as document.n_jobs, progress_bar() as document.progress:
-        printed = document.text() if format == "text" else frame_to_text(document.frame, format)
+        printed = document.text() if format == "text" else frame_to_text(document.table, format)
         written = document.write(out, [file], overwrite=overwrite) if out else []
     if out:
         announce(written, out)

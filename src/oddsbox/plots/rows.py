@@ -28,7 +28,8 @@ ENDS = ["interval_lower", "interval_upper", "median_lower", "median_upper"]
 MOST_ROWS = 200
 HEADS = ("", "First group", "Second group")
 _WIDTH, _LINE, _LABEL_WIDTH = 2.3, 0.175, 34  # inches, inches, characters
-_REACH = math.log(200)  # how far the axis follows a wide interval beyond the others
+# How far the axis follows a wide interval beyond the others: less far where it would dwarf a pooled one.
+_REACH, _POOLED_REACH = math.log(200), math.log(20)
 
 
 class Row(NamedTuple):
@@ -90,7 +91,8 @@ def _paint(ax: Axes, drawn: list[Layer[tuple[list[Row], tuple[str, ...]]]]) -> N
     lines, labels, depth = _arranged(drawn)
     ends = np.array([[*line.row.interval, *line.row.median] for line in lines]).T
     heights = [line.y for line in lines]
-    window = Window.of(drawn, _within_reach(ends, drawn[0].criterion))
+    is_pooled = {"line", "diamond"} <= {line.row.mark for line in lines}
+    window = Window.of(drawn, _within_reach(ends, drawn[0].criterion, _POOLED_REACH if is_pooled else _REACH))
     marks, is_single = window.draw(ax), all(line.row.is_single for line in lines)
     levels = {percent(each.criterion.level) for each in drawn}
     interval = "Robust " * (not is_single) + (f"{levels.pop()} " if len(levels) == 1 else "")
@@ -135,14 +137,14 @@ def _arranged(drawn: list[Layer[Any]]) -> tuple[list[_Line], dict[float, str], f
     return lines, labels, depth
 
 
-def _within_reach(ends: Floats, criterion: Criterion) -> Floats:
+def _within_reach(ends: Floats, criterion: Criterion, reach: float) -> Floats:
     """The ends that the axis must show. One far past all the others counts as infinite, and gets an arrow."""
     measure = criterion.measure
     links, null = linked(measure, ends), linked(measure, measure.null)
     with np.errstate(invalid="ignore"):
-        firm = links[2:, links[1] - links[0] < 2 * _REACH]
+        firm = links[2:, links[1] - links[0] < 2 * reach]
     core = np.concatenate([[null], np.clip(null, *links[:2]), firm.ravel()])
-    low, high = core[np.isfinite(core)].min() - _REACH, core[np.isfinite(core)].max() + _REACH
+    low, high = core[np.isfinite(core)].min() - reach, core[np.isfinite(core)].max() + reach
     return measure.from_link(np.select([links < low, links > high], [-np.inf, np.inf], links))
 
 

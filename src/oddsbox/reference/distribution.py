@@ -25,6 +25,7 @@ class Distribution(ABC):
         self.measure, self.digits, self._lost = measure, digits, lost
         self._link, self._is_ratio = LINKS[measure], measure in RATIOS
         self._reach = mp.one if measure == "rd" else mp.inf
+        self._floor = -self._reach  # where the density starts
         self._known_tail = cache(self._bounded_tail)
 
     def mean(self) -> Real:

@@ -39,11 +39,8 @@ class Pool:
             return (order**2 - self.values[0] ** -2) * tau * tau / 2
         if self.kind == "HalfCauchy":
             return (order * tau) ** 2 / 2 - math.log1p((tau / self.values[0]) ** 2)
-        return (
-            (order * tau) ** 2 / 2
-            - math.log(tau)
-            - ((math.log(tau) - self.values[0]) / self.values[1]) ** 2 / 2
-        )
+        log_tau = math.log(max(tau, 1e-300))
+        return (order * tau) ** 2 / 2 - log_tau - ((log_tau - self.values[0]) / self.values[1]) ** 2 / 2
 
     def marks(self) -> Array:
         """Values of τ around which its prior changes."""
@@ -58,6 +55,9 @@ class PooledPosterior(Distribution):
         self._pool, self._centre, self._sd = pool, mean, sd
         self._is_new, self._is_tau = pool.of == "new_study" and pool.values != (0,), pool.of == "tau"
         self._origin = logit(pool.baseline or 0.5)
+        self._atom = mp.mpf(pool.values[0]) if self._is_tau and pool.kind == "Tau" else None
+        if self._is_tau:
+            self._floor = mp.zero
 
     def of_prior_effect(self) -> Distribution:
         if self._pool.of == "effect" and self._link == "logit":
@@ -65,11 +65,7 @@ class PooledPosterior(Distribution):
         return replace(self._pool, of="effect").posterior(self._centre, self._sd, "log_or")
 
     def quantile(self, p: Real, start: float | None = None) -> Real:
-        return (
-            mp.mpf(self._pool.values[0])
-            if self._is_tau and self._pool.kind == "Tau"
-            else super().quantile(p, start)
-        )
+        return super().quantile(p, start) if self._atom is None else self._atom
 
     def _tail(self, y: Real, upper: bool) -> Real:
         x, way = self._log_or(float(y)), 1 if upper else -1
@@ -82,7 +78,7 @@ class PooledPosterior(Distribution):
         return self._average(means=(x, math.inf) if upper else (-math.inf, x))
 
     def _density(self, y: Real) -> Real:
-        if math.isinf(x := self._log_or(float(y))) or (self._is_tau and (x <= 0 or self._pool.kind == "Tau")):
+        if math.isinf(x := self._log_or(float(y))) or (self._is_tau and (x < 0 or self._pool.kind == "Tau")):
             return mp.zero
         if self._is_tau:
             return mp.exp(self._over_means(x) + self._pool.log_prior(x, 0) - self._log_mass)
@@ -129,7 +125,7 @@ class PooledPosterior(Distribution):
         if self._is_ratio:
             wide = self._moment(mp.mpf(2)) - mean**2
             return wide if wide > mean**2 / 20 else self._expected(lambda y: (np.exp(y) - float(mean)) ** 2)
-        if self._is_tau and self._pool.kind == "Tau":
+        if self._atom is not None:
             return mp.zero
         if self._is_tau:
             return self._average(factor=lambda _, tau: (tau - float(mean)) ** 2)

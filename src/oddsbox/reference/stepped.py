@@ -142,7 +142,7 @@ class _Table:
                     near >= end if side > 0 else self.at(near) < tolerance(self._places + 1)
                 ):
                     break
-                low, high = sorted((near, min(max(far, -reach), reach)))
+                low, high = sorted((near, min(max(far, self._base._floor), reach)))
                 null = [mp.zero] * (low < 0 < high and self._base._link != "logit")
                 for ends in pairwise([low, *null, high]):
                     yield from (piece for piece in self._panels(*ends) if piece[0] < end)

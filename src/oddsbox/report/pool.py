@@ -1,7 +1,7 @@
 """The document of one pool."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -26,8 +26,11 @@ from .analysis import AnalysisDocument
 from .blocks import Block, Grid, Sections, Text
 from .context import context_grid
 from .document import Tables, figure_files
+from .tipping import Tipping
 
 MOST_LISTED = 200
+_PREDICTED = "The prediction interval is that of the true effect in a new study, without its sampling error."
+_FIXED = "We also fixed τ at values from 0 to 10, to find where the verdict changes."
 _WITHOUT_ONE = "With a table left out, the bounds were searched, and proved only as far as the verdict needs."
 
 
@@ -81,6 +84,13 @@ class PoolDocument(AnalysisDocument):
     def has_tipping_point(self) -> bool:
         return self.result.of == "effect"
 
+    @cached_property
+    def tipping(self) -> Tipping | None:
+        """The map shows single priors, some of which may give a verdict that the set for τ does not."""
+        if (tip := super().tipping) and not self.result.heterogeneity.is_single:
+            return replace(tip, sentence=f"{tip.sentence} A verdict here must hold under every prior for τ.")
+        return tip
+
     @property
     def is_of_complete_cases(self) -> bool:
         return bool(self._incomplete)
@@ -118,7 +128,8 @@ class PoolDocument(AnalysisDocument):
         )
         searched = [pool_words.ALONE] * (self.result.of == "effect" and not self.result.priors.is_single)
         searched += [_WITHOUT_ONE] * (self._left_out is not None and not self.is_single)
-        return [*super().closing(), *searched, *[usual] * (self._context is not None)]
+        asked = [_PREDICTED] * bool(self._beyond) + [_FIXED] * bool(self._tip)
+        return [*super().closing(), *asked, *searched, *[usual] * (self._context is not None)]
 
     def details(self) -> Sections:
         from .. import plots

@@ -1,7 +1,7 @@
 """The document of several pools from one file: a pool for each subgroup or outcome."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
 
@@ -64,6 +64,16 @@ class PoolsDocument(Document):
                 {"pool": name, **ends, "verdict": verdict, **question, **pool_words.columns(self.pools[name])}
             )
         return pd.DataFrame(rows)
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """The frame, with a last row that names the rows of any subgroup in which all lack counts."""
+        review = self.whole.review
+        used = [row for each in self.pools.values() for row in each.review.frame.index]
+        if not (rest := review.only(~review.frame.index.isin(used))).missing:
+            return self.frame
+        last = {"pool": "(no pool)", **pool_words.columns(replace(self.whole, review=rest))}
+        return pd.DataFrame([*self.frame.to_dict("records"), last])
 
     def subtitle(self) -> str:
         contrast = " against ".join(self.whole.groups)
@@ -135,7 +145,7 @@ class PoolsDocument(Document):
         return self.command
 
     def tables(self) -> dict[str, pd.DataFrame]:
-        return {"pools.csv": self.frame}
+        return {"pools.csv": self.table}
 
     @property
     def _is_single(self) -> bool:

@@ -49,7 +49,7 @@ class Review:
         """A row must be a table of whole counts, or lack a count, or be a heading or a total."""
         cells, problems, kinds = read_rows(frame, layout)
         for place in np.flatnonzero((kinds == Kind.INVALID) | (cells % 1 > 0).any(axis=1))[:1]:
-            problem = problems[place] or (
+            problem = (problems[place] or "").removesuffix(" or 12.5") or (
                 "it has a fractional count, and a pool's exact likelihood needs whole ones. "
                 "Zero cells need no correction"
             )
