@@ -11,7 +11,7 @@ from ..data.table import Table
 from ..priors.completions import Completions
 from ..priors.family import Data, Family, Member
 from .criterion import VERDICTS, Criterion
-from .design.boundary import as_frame, boundary_of
+from .design.boundary import boundary_of
 from .design.judge import Judge
 from .design.outcomes import Runs, Window
 from .one_table import TableAnalysis
@@ -106,7 +106,7 @@ class IncompleteAnalysis(Analysis):
 
         With `events2` among the second group's, any `events1_from` to `events1_to` give the `verdict`.
         """
-        return as_frame(self.runs(self.criterion(level, threshold)))
+        return self.runs(self.criterion(level, threshold)).frame()
 
     def overturn(self, *, threshold: float | None = None, level: float = 0.95) -> Overturn:
         """How far the missing patients must depart from their groups' risks to change the verdict."""
@@ -116,7 +116,7 @@ class IncompleteAnalysis(Analysis):
             round(number * (events / total if total else 0.5))
             for number, events, total in zip(missing, (table.a, table.c), table.totals, strict=True)
         )
-        others = Runs(*(each[runs.verdict != VERDICTS.index(verdict)] for each in runs))
+        others = runs.take(runs.verdict != VERDICTS.index(verdict))
         counted = int((others.stop - others.start).sum()), (missing[0] + 1) * (missing[1] + 1)
         if not len(others.c):
             return Overturn(verdict, (a, c), None, None, None, *counted)

@@ -198,7 +198,7 @@ class DesignDocument(Document):
         runs = design.runs
         for events in np.unique(np.linspace(0, design.sizes[1], _RULE_ROWS).round().astype(int)):
             cells: dict[str, list[str]] = {verdict: [] for verdict in self._verdicts}
-            for _, start, stop, code in zip(*(each[runs.c == events] for each in runs), strict=True):
+            for _, start, stop, code in zip(*runs.take(runs.c == events), strict=True):
                 cells[VERDICTS[code]].append(" to ".join(dict.fromkeys([f"{start:,}", f"{stop - 1:,}"])))
             rows.append([f"{events:,}", *("; ".join(each) or "none" for each in cells.values())])
         caption = (

@@ -4,12 +4,15 @@ A table is named by its events: a in the first group, and c in the second.
 """
 
 import math
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from ...numerics.arrays import Floats, Rows
+from ...numerics.arrays import Floats, Mask, Rows
 from ..criterion import VERDICTS
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 # The chance left out in each tail of each group.
 NEGLIGIBLE = 1e-13
@@ -88,6 +91,14 @@ class Runs(NamedTuple):
         weights = outcomes.chance(self.c[part], self.start[part], self.stop[part])
         return np.minimum(np.bincount(self.verdict[part], weights, len(VERDICTS)), 1.0)
 
-    def only(self, verdict: str) -> "Runs":
-        kept = self.verdict == VERDICTS.index(verdict)
+    def take(self, kept: Mask) -> "Runs":
         return Runs(*(each[kept] for each in self))
+
+    def only(self, verdict: str) -> "Runs":
+        return self.take(self.verdict == VERDICTS.index(verdict))
+
+    def frame(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        events = {"events2": self.c, "events1_from": self.start, "events1_to": self.stop - 1}
+        return pd.DataFrame(events | {"verdict": np.array(VERDICTS, dtype=object)[self.verdict]})

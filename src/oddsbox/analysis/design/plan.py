@@ -15,8 +15,7 @@ from ...posterior.questions import Tail
 from ...priors.base import PriorSet
 from ..blocks import Progress
 from ..criterion import GREATER, LESS, VERDICTS, Criterion
-from .boundary import as_frame, boundary_of
-from .census import Census
+from .boundary import Census, boundary_of
 from .judge import Judge
 from .null import NullCurve
 from .outcomes import Outcomes, Runs, Window
@@ -61,7 +60,7 @@ class Design:
 
     def boundary(self) -> "pd.DataFrame":
         """The decision rule: with `events2`, any `events1_from` to `events1_to` give the `verdict`."""
-        return as_frame(self.runs)
+        return self.runs.frame()
 
     def type_one_error(self, *, within: Sequence[float] = (0, 1)) -> "pd.DataFrame":
         """The greatest chance of "greater", of "less" and of "either" when the effect is at the threshold.

@@ -14,11 +14,10 @@ from ...posterior.links import IDENTITY, LOG, LOGIT
 from ...priors.base import PriorSet
 from ..blocks import Progress
 from ..criterion import GREATER, LESS, VERDICTS, Criterion
-from .boundary import boundary_of
-from .census import Census
+from .boundary import Census, boundary_of
 from .judge import Judge
 from .null import NullCurve
-from .outcomes import Outcomes, Runs
+from .outcomes import NEGLIGIBLE, Outcomes, Runs
 
 MAX_SIZE, MAX_COSTLY_SIZE = 100_000, 10_000
 # Sizes are checked up to this many times the answer, or the textbook's if that is greater.
@@ -128,9 +127,9 @@ class SizeSearch:
             self.progress(self._tried, self._tried)
         return SampleSize(
             self.sizes(least),
-            self._trial(least, exact=True).power,
+            self.trial(least, exact=True).power,
             self.sizes(stays),
-            self._trial(stays, exact=True).power,
+            self.trial(stays, exact=True).power,
             self.sizes(top),
             self.claim,
             self.power,
@@ -171,9 +170,8 @@ class SizeSearch:
         sizes = self.sizes(size)[0] + more, size
         boundary = boundary_of(Judge(self.priors, self.criterion, sizes))
         # Fewer tables will do unless the chance that they leave out could make the difference.
-        for outcomes in [Outcomes(sizes, self.risks, self.tail)] * (not exact) + [
-            Outcomes(sizes, self.risks)
-        ]:
+        for tail in [NEGLIGIBLE] if exact else [self.tail, NEGLIGIBLE]:
+            outcomes = Outcomes(sizes, self.risks, tail)
             runs = boundary.runs(outcomes.window, self.claim).only(self.claim)
             power = float(runs.chances(outcomes)[VERDICTS.index(self.claim)])
             if not self.power - 4 * self.tail < power < self.power:

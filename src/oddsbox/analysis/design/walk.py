@@ -23,13 +23,13 @@ NEWTON_ROUNDS = 5
 
 
 class Walk:
-    """Lines of one c or, if `slanted`, of one total a + c. What is learnt is kept for later windows.
+    """Lines of one c or, failing that order, of one total a + c. What is learnt is kept for later windows.
 
     The tables with no events and with nothing else belong to no line, as a set may refuse them.
     """
 
-    def __init__(self, judge: Judge, slanted: bool) -> None:
-        self.judge, self.slant = judge, int(slanted)
+    def __init__(self, judge: Judge) -> None:
+        self.judge, self.slant = judge, int(not judge.rises_with_events)
         first, second = judge.sizes
         lines = np.arange(second + self.slant * first + 1)
         self.least, self.most = self._span(lines, Window(0, first, 0, second))
