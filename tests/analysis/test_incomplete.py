@@ -38,6 +38,7 @@ ORDINARY, SPARSE = ob.Table(9, 4, 5, 11), ob.Table(0, 6, 1, 3)
         (ob.Normal(1, 0.05), "rr", ORDINARY, "cdf", [1.6], "proved"),
         (ob.Normal(0.2, (0.3, 1), on="rr"), "rr", ORDINARY, "cdf", [1], "proved"),
         (ob.Normal(0.7, 0.1, on="rr"), "rd", SPARSE, "cdf", [0.2], "proved"),
+        (ob.Normal(0.2, 1, on="rr"), "rd", SPARSE, "probability", [-0.1, 0.1], "bracketed"),
         (ob.LogLinear([0, 0, 0.3], np.eye(3) / 20), "rd", ORDINARY, "cdf", [0.2], "proved"),
         (ob.DensityRatio(UNIFORM, 2), "rr", ORDINARY, "quantile", [0.9], "theorem"),
         (ob.Contaminated(ob.Beta(9, 1), 0.1), "or", ORDINARY, "cdf", [2], "searched"),

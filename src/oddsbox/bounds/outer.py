@@ -70,7 +70,8 @@ class Prover:
         def target(best: Floats) -> Floats:
             return _reaching(np.where(marks >= best[:, None], marks, np.inf).min(axis=1), 1e-7)(best)
 
-        gains, _ = self._prove(problems, np.arange(len(marks)), problems.gains(self.found.loss), target)
+        every = np.arange(len(marks))
+        gains, _ = self._prove(problems, every, problems.gains(self.found.loss), target, is_verdict=True)
         if not (gains <= target(problems.gains(self.found.loss)) + ERROR).all():
             raise ConvergenceError("The verdict could not be proved over the whole set. Try a narrower set.")
 
@@ -117,7 +118,13 @@ class Prover:
         return losses
 
     def _prove(
-        self, asked: Problems, which: Rows, best: Floats, target: Target, *others: tuple[Problems, Extremes]
+        self,
+        asked: Problems,
+        which: Rows,
+        best: Floats,
+        target: Target,
+        *others: tuple[Problems, Extremes],
+        is_verdict: bool = False,
     ) -> tuple[Floats, Floats]:
         """The proved and the best gains of the problems `asked`, which stand for ours at `which`.
 
@@ -128,8 +135,9 @@ class Prover:
             # Where members can multiply any odds by a factor, it is the odds before it that are proved.
             boost, grids = np.log(search.family.odds_factor), search.grids(self.problems)
             proof = Proof(search, grids, asked, best - boost)
+            allowed = budget * (IF_COSTLY if search.family.is_costly else 1)
             ceilings = proof.run(
-                _lowered(target, boost), budget * (IF_COSTLY if search.family.is_costly else 1)
+                _lowered(target, boost), allowed if is_verdict else min(allowed, search.family.proof_limit)
             )
             proved, best = np.maximum(proved, ceilings + boost), np.maximum(best, proof.best + boost)
             for number in np.unique(proof.region[proof.region >= 0]):

@@ -41,6 +41,12 @@ class Completions(Extended):
     def own(self) -> dict[str, Range]:
         return dict(zip(NAMES, self.shares, strict=True))
 
+    @property
+    def proof_limit(self) -> float:
+        # Each completion is then a model to set up, and an empty cell hides the probes that close a proof.
+        is_hard = self.is_costly and self.incomplete.counts_at(corners(self.shares)).min() == 0
+        return 200 if is_hard and any(each.is_free for each in self.shares) else np.inf
+
     def data_at(self, data: Floats, own: Floats) -> Floats:
         return self.incomplete.counts_at(own)
 

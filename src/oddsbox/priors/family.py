@@ -75,6 +75,11 @@ class Family(ABC):
         return False
 
     @property
+    def proof_limit(self) -> float:
+        """The posteriors after which a proof that may never close is left as a bracket."""
+        return np.inf
+
+    @property
     def batch_size(self) -> int:
         """Posteriors at a time: enough to spread NumPy's overhead, and about a second's work at most."""
         return 256 if self.is_costly else 4096
