@@ -87,6 +87,17 @@ def test_the_greatest_variance_of_nested_normal_mixtures_in_conflict():
     assert ob.analyze(TABLE, bounds.upper_prior, "log_or").variance().upper == approx(greatest, rel=1e-8)
 
 
+def test_a_tipping_weight_far_below_rounding_is_found():
+    # The history fits far worse than the flat prior, and alone it gives the verdict "less".
+    table = ob.Table(30, 70, 40, 160)
+    priors = ob.Arms(FLAT, ob.Mixture(FLAT, ob.Beta(400, 100), (0, 1)))
+    first, parts = stats.beta(31, 71), [stats.beta(41, 161), stats.beta(440, 260)]
+    above = [integrate.quad(lambda p, own=own: own.pdf(p) * first.sf(p), 0, 1)[0] for own in parts]
+    odds = (0.025 - above[1]) / (above[0] - 0.025) * stats.betabinom.pmf(40, 200, 400, 100) * 201
+    assert odds < 1e-30
+    assert ob.analyze(table, priors).tipping_point().value == approx(odds, rel=1e-5, abs=0)
+
+
 def test_the_weight_keeps_its_digits_at_huge_counts():
     with mpmath.workdps(40):
         odds = mpmath.beta(3e11 + 11, 7e11 + 32) / mpmath.beta(11, 32) / mpmath.beta(3e11 + 1, 7e11 + 1)

@@ -280,3 +280,9 @@ def test_a_density_ratio_around_a_mixture_with_mass_at_a_ratio_of_0(table):
     roots = [optimize.brentq(lambda x, k=k: (k - 1) * excess(x) + mean - x, 0, 9) for k in (1 / 3, 3)]
     assert ends(result.mean()) == approx(roots, rel=1e-7)
     assert ends(result.expectation(lambda x: np.minimum(x, 1e6))) == approx(roots, rel=1e-7)
+
+
+@pytest.mark.parametrize("around", [lambda base: base, lambda base: ob.DensityRatio(base, 3)])
+def test_a_mixture_with_a_limit_part_is_verified(around):
+    base = ob.Arms(ob.Mixture(ob.Beta.from_mean(0, 2), FLAT, 0.2), FLAT)
+    assert ob.analyze(ob.Table(0, 10, 3, 7), around(base)).verify(digits=10)["agrees"].all()

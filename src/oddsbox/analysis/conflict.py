@@ -64,12 +64,8 @@ def checks(result: Analysis) -> Iterator[Check]:
                 question = Predicted(MEASURES["rd"], result.counts[2 * group :][:2], group)
                 yield Check(part, group, margins(family, group), question)
         elif not family.refusals(_NO_DATA, link := family.prior_link or LOGIT):
-            yield Check(
-                part,
-                None,
-                [family],
-                Predicted(MEASURES["log_rr" if link is LOG else "log_or"], result.counts),
-            )
+            question = Predicted(MEASURES["log_rr" if link is LOG else "log_or"], result.counts)
+            yield Check(part, None, [family], question)
 
 
 def conflicts(result: Analysis) -> list[tuple[Check, float]]:
@@ -84,11 +80,7 @@ def frame(result: Analysis) -> "pd.DataFrame":
     rows = {}
     for check in checks(result):
         name = "effect" if check.group is None else result.groups[check.group]
-        rows[f"{check.part}: {name}" if check.part else name] = (
-            *check.p_values(),
-            check.part,
-            check.words(result.groups),
-        )
-    return pd.DataFrame(
-        list(rows.values()), pd.Index(list(rows), name="check"), ["lower", "upper", "part", "of"]
-    )
+        name = f"{check.part}: {name}" if check.part else name
+        rows[name] = *check.p_values(), check.part, check.words(result.groups)
+    index = pd.Index(list(rows), name="check")
+    return pd.DataFrame(list(rows.values()), index, ["lower", "upper", "part", "of"])

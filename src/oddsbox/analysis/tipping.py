@@ -191,7 +191,8 @@ def _root(margin: Callable[[float], float], holds: float, fails: float) -> float
     if margin(holds) <= 0 or (gap := abs(fails - holds)) <= 1e-100:
         return holds
     if min(holds, fails) <= 0 or 0.1 < holds / fails < 10:
-        return float(brentq(margin, holds, fails, xtol=1e-13 * min(gap, 1), rtol=1e-11, maxiter=500))
+        rtol = max(1e-11 * min(gap / max(abs(holds), abs(fails)), 1), 1e-15)  # a weight may be very near 1
+        return float(brentq(margin, holds, fails, xtol=1e-13 * min(gap, 1), rtol=rtol, maxiter=500))
     share = _root(lambda share: margin(holds ** (1 - share) * fails**share), 0, 1)
     return float(holds ** (1 - share) * fails**share)
 

@@ -78,11 +78,9 @@ class Freedom(NamedTuple):
 
     def expectation(self, integrand: Integrand) -> Extreme:
         """The weight steps wherever the function passes its own mean."""
-        every, whole, mass = (
-            np.arange(len(self.rows)),
-            self.base.expect(self.rows, integrand)[0],
-            1 / self.ratio,
-        )
+        every = np.arange(len(self.rows))
+        whole = self.base.expect(self.rows, integrand)[0]
+        mass = 1 / self.ratio
         is_fixed = is_point(self.base, self.rows) & isinstance(integrand, OfEffect)
         moving = where_true((self.ratio > 1) & ~is_fixed & np.isfinite(whole))
         sums = self._sums(moving, integrand.taken(moving)) if len(moving) else None
@@ -109,10 +107,8 @@ class Freedom(NamedTuple):
         """The variance with the steps that make the mean square about each centre extreme."""
         scale, found, going = partial.scale, np.array(partial.whole)[:, at], np.arange(len(at))
         square = np.logaddexp(found[1], 2 * scale.log_gap(found[0], centre))
-        weights, (cuts, points, shares) = (
-            _in_turn(self.ratio[at], self.lean[at] > 0, 3),
-            np.empty((3, 2, len(at))),
-        )
+        weights = _in_turn(self.ratio[at], self.lean[at] > 0, 3)
+        cuts, points, shares = np.empty((3, 2, len(at)))
         for _ in range(MAX_STEPS // 3):  # each is a member's variance, whether or not they settle
             cuts[:, going] = scale.shifted(centre[going], square[going] / 2)
             log_mass, own = partial.weighted(at[going], cuts[:, going], weights[:, going])

@@ -27,12 +27,10 @@ class Mixed(Posterior):
     is_mixed = True
 
     def __init__(self, parts: Parts, log_weights: Floats, lean: int) -> None:
-        self.link, self.log_weights, self.weights, self.lean = (
-            parts[0][1].link,
-            log_weights,
-            np.exp(log_weights),
-            lean,
-        )
+        self.link = parts[0][1].link
+        self.log_weights = log_weights
+        self.weights = np.exp(log_weights)
+        self.lean = lean
         self._posteriors = [posterior for _, posterior in parts]
         part, place = np.empty((2, log_weights.size), np.intp)
         for number, (members, _) in list(enumerate(parts))[::-lean]:

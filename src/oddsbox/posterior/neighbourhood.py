@@ -67,10 +67,8 @@ class Around(Posterior):
         return np.where(upper, above, below), density
 
     def between(self, rows: Rows, low: Floats, high: Floats) -> Floats:
-        inside, ends = (
-            self.base.between(rows, low, high),
-            self.base.tails(np.tile(rows, 2), np.append(low, high), True),
-        )
+        inside = self.base.between(rows, low, high)
+        ends = self.base.tails(np.tile(rows, 2), np.append(low, high), True)
         logs = np.log(np.maximum([inside, ends[0][: len(rows)] + ends[1][len(rows) :]], 0))
         up, never = self.lean[rows] > 0, np.full(len(rows), np.inf)
         spike = np.where(
@@ -84,10 +82,8 @@ class Around(Posterior):
         )
 
     def density(self, rows: Rows, x: Floats) -> Floats:
-        density, never = (
-            self.base.density(rows, x) * self.ratio[rows] ** self.lean[rows],
-            np.full(len(rows), np.inf),
-        )
+        density = self.base.density(rows, x) * self.ratio[rows] ** self.lean[rows]
+        never = np.full(len(rows), np.inf)
         spike = self._spike(rows, -never, never)
         return np.where(
             self.lean[rows] > 0, np.where(spike > -np.inf, np.inf, density), density * expit(-spike)

@@ -179,11 +179,9 @@ class RiskProfile(Profile):
             here, beyond = np.nan_to_num(down - up, posinf=1, neginf=-1)
             return here, (beyond - here) * 1e5
 
-        every, low, high = (
-            np.arange(len(t)),
-            -100 - curve.first_shift * np.isinf(curve.first_knee),
-            np.full(len(t), 100.0),
-        )
+        every = np.arange(len(t))
+        low = -100 - curve.first_shift * np.isinf(curve.first_knee)
+        high = np.full(len(t), 100.0)
         at_low, at_high = falling(every, low)[0], falling(every, high)[0]
         v, inside = np.where(at_low >= 0, low, high), where_true((at_low < 0) & (at_high > 0))
         v[(at_low == 0) & (at_high == 0)] = 0  # with no data every point is as likely

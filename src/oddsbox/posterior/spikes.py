@@ -69,11 +69,9 @@ class Spikes(NamedTuple):
 
     def variance(self, scale: Scale, rest: Spread) -> tuple[Floats, Floats, Spread]:
         """The two points (2, row) that give the extreme variance, their shares, and what they give."""
-        points, shares, found = (
-            np.zeros((2, len(self.cases))),
-            np.full((2, len(self.cases)), 0.5),
-            np.array(rest),
-        )
+        points = np.zeros((2, len(self.cases)))
+        shares = np.full((2, len(self.cases)), 0.5)
+        found = np.array(rest)
         finite = rest.log_variance < np.inf
         for lean, extreme in ((-1, Spikes._least_variance), (1, Spikes._greatest_variance)):
             if len(at := where_true(finite & (self.lean == lean))):

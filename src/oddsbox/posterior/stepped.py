@@ -37,6 +37,9 @@ class Steps(NamedTuple):
 
     def weight(self, first: Floats, second: Floats) -> Floats:
         value = self.on.difference(first, second) if isinstance(self.on, Link) else self.on(first, second)
+        return self.at(value)
+
+    def at(self, value: Floats) -> Floats:
         return np.asarray(self.weights[np.searchsorted(self.cuts, value)])
 
 
@@ -45,7 +48,7 @@ class Reweighted(Posterior):
 
     def __init__(self, steps: Steps, link: Link) -> None:
         self.steps, self.base, self.link = steps, steps.base(link), link
-        self.is_mixed = self.base.is_mixed
+        self.cuts, self.weights, self.is_mixed = steps.cuts, steps.weights, self.base.is_mixed
 
     def expect_risks(self, rows: Rows, integrand: OfRisks) -> Floats:
         def weighted(at: Rows, first: Floats, second: Floats) -> Floats:
@@ -88,14 +91,9 @@ class Reweighted(Posterior):
 class OnEffect(Reweighted):
     """The steps are on this same effect."""
 
-    def __init__(self, steps: Steps, link: Link) -> None:
-        super().__init__(steps, link)
-        self.cuts, self.weights = steps.cuts, steps.weights
-
     def density(self, rows: Rows, x: Floats) -> Floats:
-        return np.asarray(
-            self.base.density(rows, x) * self._weight(x) / self._masses(rows, x)[:2].sum(axis=0)
-        )
+        mass = self._masses(rows, x)[:2].sum(axis=0)
+        return np.asarray(self.base.density(rows, x) * self.steps.at(x) / mass)
 
     def small_tail(self, rows: Rows, x: Floats, upper: Mask) -> tuple[Floats, Floats]:
         below, above, density = self._masses(rows, x)
@@ -106,7 +104,7 @@ class OnEffect(Reweighted):
             return self.expect_risks(rows, integrand)
         stack, marks = integrand.after_one().values, np.append(integrand.marks, self.cuts)
         sums = self.base.expect(
-            rows, OfEffect(lambda at, x: self._weight(x) * stack(at, x), marks, integrand.reach)
+            rows, OfEffect(lambda at, x: self.steps.at(x) * stack(at, x), marks, integrand.reach)
         )
         return np.asarray(sums[1:] / sums[0])
 
@@ -126,9 +124,6 @@ class OnEffect(Reweighted):
                 quantile[at] = find(rows[at], chance[at])
         return quantile
 
-    def _weight(self, x: Floats) -> Floats:
-        return np.asarray(self.weights[np.searchsorted(self.cuts, x)])
-
     def _masses(self, rows: Rows, x: Floats) -> Floats:
         """The weighted masses on either side of x, and the weighted density."""
         points = np.vstack([np.outer(self.cuts, np.ones(len(x))), x])
@@ -141,7 +136,7 @@ class OnEffect(Reweighted):
         beyond = number > order.argmax(axis=0)
         cells *= self.weights[number - beyond]
         return np.array(
-            [(cells * ~beyond).sum(axis=0), (cells * beyond).sum(axis=0), tails[2, -1] * self._weight(x)]
+            [(cells * ~beyond).sum(axis=0), (cells * beyond).sum(axis=0), tails[2, -1] * self.steps.at(x)]
         )
 
     def _spread(self, rows: Rows, scale: Scale, with_variance: bool) -> Spread:

@@ -68,10 +68,8 @@ class Partial:
 
 def crossings(pieces: Pieces, integrand: OfEffect, level: Floats) -> tuple[Floats, Mask]:
     """Where each row's last function passes its level (cut, row), padded with inf; and if it starts above."""
-    x, owner = (
-        inner_nodes(pieces.left, pieces.right).T.ravel(),
-        pieces.owner.repeat(size := pieces.values.shape[1]),
-    )
+    x = inner_nodes(pieces.left, pieces.right).T.ravel()
+    owner = pieces.owner.repeat(size := pieces.values.shape[1])
     above = pieces.values[-1].T.ravel() > level[owner]
     node = where_true((above[1:] != above[:-1]) & (owner[1:] == owner[:-1]))
     row = owner[node]

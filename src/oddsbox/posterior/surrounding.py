@@ -38,10 +38,8 @@ class Surrounding(Model):
         profile, log_odds, ratio = None, logit(self.epsilon * size), self.ratio**size
         if self.epsilon:
             profile = self.profiles(link)
-            link, log_odds = (
-                profile.link,
-                log_odds - np.maximum(self.base.log_marginal(cases, own), _LEAST_MARGINAL),
-            )
+            link = profile.link
+            log_odds = log_odds - np.maximum(self.base.log_marginal(cases, own), _LEAST_MARGINAL)
         parts: Parts = []
         for rows, base in self.base(link, cases, own):
             members = np.column_stack([cases, own])[rows]
@@ -116,15 +114,13 @@ def edge_of(
             return Edge([tuple(found.points[:, 0].tolist())], [1.0], *_steps(found))
         if profile and isinstance(integrand, OfEffect):
             # Next to a step of the function, the point must stay on the better side of it.
-            beside = found.points[0] + (64 * np.spacing(np.abs(found.points[0])) + 1e-300) * np.array(
-                [[0], [-1], [1]]
-            )
-            gains = around.lean[row] * integrand.values(0 * row, beside)[0, :, 0]
-            if np.ptp(gains[1:]) > 1e-9 * np.abs(gains).max() and gains[0] - gains[1:].max() < 1e-3 * np.ptp(
-                gains
-            ):
-                sides[0] = 1 if gains[2] > gains[1] else -1
-                found.points[0] = beside[sides[0] == np.array([0, -1, 1])][0]
+            hair = 64 * np.spacing(np.abs(found.points[0])) + 1e-300
+            beside = found.points[0] + hair * np.array([[0], [1], [-1]])
+            here, right, left = gains = around.lean[row] * integrand.values(0 * row, beside)[0, :, 0]
+            is_step = abs(right - left) > 1e-9 * np.abs(gains).max()
+            if is_step and here - max(right, left) < 1e-3 * np.ptp(gains):
+                sides[0] = 1 if right > left else -1
+                found.points[0] = beside[sides[0]]
     elif isinstance(question, Variance):
         found = around.freedom(row).variance(Scale(1 * measure.is_ratio))
     else:
@@ -149,19 +145,15 @@ def _of_event(around: Around, row: Rows, x: Floats, question: Question) -> Edge:
         places, heights = profile.greatest(np.repeat(around.cases[row], ends.shape[1]), *ends)
         place, (start, end) = places[heights.argmax()], ends[:, heights.argmax()]
         if isinstance(question, Density) and abs(place - x[0]) < 1e-9 * profile.scale[0]:
-            place = (
-                x[0] + 1e-6 * profile.scale[0]
-            )  # off the point itself, where it would make the density infinite
+            place = x[0] + 1e-6 * profile.scale[0]  # on x itself it would make the density infinite
         points = [profile.point(float(place), int(place == start) - int(place == end))]
     return Edge(points, [1.0] * len(points), *_steps(Extreme(x, cuts[:, None], weights[:, None], x, x)))
 
 
 def _steps(found: Extreme) -> tuple[list[float], list[float]]:
     """The cuts that leave something on both sides, and weights of which the least is 1."""
-    cuts, weights = (
-        np.nan_to_num(found.cuts[:, :1].ravel(), nan=np.inf, posinf=np.inf, neginf=-np.inf),
-        found.weights[:, :1].ravel(),
-    )
+    cuts = np.nan_to_num(found.cuts[:, :1].ravel(), nan=np.inf, posinf=np.inf, neginf=-np.inf)
+    weights = found.weights[:, :1].ravel()
     start, stop = np.count_nonzero(cuts == -np.inf), np.count_nonzero(cuts < np.inf)
     weights = weights[start : stop + 1] if len(weights) else np.ones(1)
     return np.clip(cuts[start:stop], -1e100, 1e100).tolist(), (weights / weights.min()).tolist()

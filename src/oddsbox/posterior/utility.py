@@ -121,9 +121,7 @@ def _called(function: Callable[..., Any], *points: Floats) -> Floats:
             f"f must take {takes} and work on each element, as np.where, np.maximum and np.exp do; a "
             f'function of the two risks needs of="risks". It raised: {error}'
         ) from error
-    if (
-        given.shape == () and size > 1 and given.dtype.kind in "biuf"
-    ):  # a constant, and not a sum or a maximum
+    if given.shape == () and size > 1 and given.dtype.kind in "biuf":  # a constant, unless a sum or the like
         ends = (_called(function, *(each.ravel()[[end]] for each in points))[0] for end in (0, size // 2, -1))
         given = np.full(size, given) if all(each == given for each in ends) else given
     if given.dtype.kind not in "biuf" or given.size != size:

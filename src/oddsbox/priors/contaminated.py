@@ -44,12 +44,9 @@ class Contaminated(AroundBase):
         return Neighbourhood.around(self.base, epsilon=self.epsilon)
 
     def doubt(self) -> Doubt:
-        steps, words = (
-            (0, 1e-100, 1e-12, 1e-4, 0.01, 0.1, 0.5, 0.99, 0.999999),
-            "contaminations of the base",
-        )
-        phrase, label = "a contamination ε of {}", "Contamination ε"
-        return Doubt(partial(Contaminated, self.base), steps, True, "ε", phrase, words, label)
+        steps = 0, 1e-100, 1e-12, 1e-4, 0.01, 0.1, 0.5, 0.99, 0.999999
+        words = "a contamination ε of {}", "contaminations of the base", "Contamination ε"
+        return Doubt(partial(Contaminated, self.base), steps, True, "ε", *words)
 
     def describe(self) -> str:
         return (

@@ -47,14 +47,7 @@ def of_strength(family: Callable[[float], Any], words: str, nested: bool) -> Dou
 def of_weight(family: Callable[[float], Any], of: str, low: float = 0, high: float = 1) -> Doubt:
     # A little of a large history, or of a part that fits far better, can do all that the whole does.
     near = np.geomspace(1e-9, 0.05, 12)
-    shares = np.concatenate([[0], near, np.linspace(0.1, 0.9, 9), 1 - near[::-3]])
-    steps = (*(low + (high - low) * shares).tolist(), high)
-    return Doubt(
-        family,
-        steps,
-        False,
-        "weight",
-        f"a weight of {{}} for {of}",
-        f"priors with each weight for {of}",
-        f"Weight of {of}",
-    )
+    shares = np.concatenate([[0, 1e-100], near, np.linspace(0.1, 0.9, 9), 1 - near[::-3]])
+    steps = (*dict.fromkeys((low + (high - low) * shares).tolist()), high)
+    words = f"a weight of {{}} for {of}", f"priors with each weight for {of}", f"Weight of {of}"
+    return Doubt(family, steps, False, "weight", *words)

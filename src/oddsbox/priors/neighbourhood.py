@@ -68,9 +68,8 @@ class Neighbourhood(Extended):
         return super().rises_at_fixed_total(link) if self.epsilon else self.base.rises_at_fixed_total(link)
 
     def refusals(self, data: Data, link: Link) -> list[tuple[int, str]]:
-        return (point_refusals(self.base, data, link) if self.epsilon else []) or self.base.refusals(
-            data, link
-        )
+        own = point_refusals(self.base, data, link) if self.epsilon else []
+        return own or self.base.refusals(data, link)
 
     def regions(self) -> list[Region]:
         return [self.product(region, [LEAN.fixed(way)]) for way in (-1, 1) for region in self.base.regions()]
@@ -99,11 +98,9 @@ class Neighbourhood(Extended):
         return kind(base, self.epsilon, self.ratio, profiles_of(self.base, base, data))
 
     def attaining(self, data: Data, values: tuple[float, ...], claim: Claim) -> Member:
-        member, question, row = (
-            self.base.attaining(data, values[:-1], claim),
-            claim.question,
-            np.zeros(1, np.intp),
-        )
+        member = self.base.attaining(data, values[:-1], claim)
+        question = claim.question
+        row = np.zeros(1, np.intp)
         arguments = np.array(claim.arguments)[:, None]
         with np.errstate(all="ignore"):
             parts = [part for _, part in self.model(data)(question.link(arguments), row, np.array([values]))]
@@ -117,10 +114,8 @@ class Neighbourhood(Extended):
         if self.ratio > 1 and edge.cuts:
             on: Any = {LOGIT: "log_or", LOG: "log_rr"}.get(question.measure.link, "rd")
             on = question.function if isinstance(question, Expectation) and question.of_risks else on
-            weights, of = (
-                [1.0 if each == 1 else self.ratio for each in edge.weights],
-                getattr(data, "of", "effect"),
-            )
+            weights = [1.0 if each == 1 else self.ratio for each in edge.weights]
+            of = getattr(data, "of", "effect")
             prior = Stepped(prior, on, edge.cuts, weights, of=None if of == "effect" else of)
         return replace(member, prior=prior)
 

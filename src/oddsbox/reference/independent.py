@@ -63,9 +63,6 @@ class Independent(Distribution):
 
     def _power_below(self, power: int, centre: Real, y: Real, places: int) -> Real | None:
         """One integral along the curve, as a power of the inner risk only adds to its counts."""
-        if self._atom is not None:
-            value = mp.exp(self._atom) if self._is_ratio else self._atom
-            return (value - centre) ** power * self._known_tail(y, False)
         if any(group.end is not None for group in self._groups) or abs(y) >= min(self._reach, 1e6):
             return None
         (outer, along), (inner, across), marks = self._arrange(y)

@@ -38,6 +38,22 @@ class Mixed(Distribution):
     def _location(self) -> tuple[Real, Real]:
         return max(self._parts, key=lambda part: part[0])[1]._location()
 
+    def _quantile(self, p: Real, guess: Real | None) -> Real:
+        """The atoms are passed in turn, as a root search would stumble on their jumps."""
+        atoms = sorted((part._mean(), weight) for weight, part in self._parts if part._atom is not None)
+        if not atoms:
+            return super()._quantile(p, guess)
+        spread, passed = [each for each in self._parts if each[1]._atom is None], mp.zero
+        for y, weight in atoms:
+            before = passed + mp.fsum(share * part._known_tail(y, False) for share, part in spread)
+            if spread and p <= before:
+                break
+            if p <= before + weight or (not spread and y == atoms[-1][0]):
+                return y
+            passed += weight
+        rest = spread[0][1] if len(spread) == 1 else Mixed(spread)
+        return rest._quantile(min((p - passed) / mp.fsum(share for share, _ in spread), 1), guess)
+
     def _moment(self, r: Real) -> Real:
         return self._sum(lambda part: part._moment(r))
 

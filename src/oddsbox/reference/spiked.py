@@ -22,41 +22,25 @@ class Atom(Distribution):
 
     def __init__(self, like: Distribution, y: Real) -> None:
         super().__init__(like.measure, like.digits, like._lost)
-        self.y = y
+        self._atom = y
 
     def _tail(self, y: Real, upper: bool) -> Real:
-        return mp.mpf(upper == (self.y > y))
+        return mp.mpf(upper == (self._atom > y))
 
     def _density(self, y: Real) -> Real:
-        return mp.inf if y == self.y else mp.zero
+        return mp.inf if y == self._atom else mp.zero
 
     def _location(self) -> tuple[Real, Real]:
-        return self.y, mp.zero
+        return self._atom, mp.zero
 
     def _moment(self, r: Real) -> Real:
-        return mp.exp(r * self.y)
+        return mp.exp(r * self._atom)
 
     def _mean(self) -> Real:
-        return self.y if abs(self.y) < _ENDLESS else mp.sign(self.y) * mp.inf
+        return self._atom if abs(self._atom) < _ENDLESS else mp.sign(self._atom) * mp.inf
 
     def _variance(self) -> Real:
         return mp.zero
-
-
-class WithAtoms(Mixed):
-    """One posterior, and then atoms."""
-
-    def _quantile(self, p: Real, guess: Real | None) -> Real:
-        (share, rest), *atoms = self._parts
-        passed = mp.zero
-        for weight, atom in sorted(atoms, key=lambda each: each[1]._mean()):
-            before = passed + share * rest._known_tail(atom._mean(), False)
-            if p <= before:
-                break
-            if p <= before + weight:
-                return atom._mean()
-            passed += weight
-        return rest._quantile((p - passed) / share, guess)
 
 
 def on_risks(
@@ -78,7 +62,7 @@ def on_risks(
             if base._link == "identity" and min(point) > 0:  # from the complements, which keep their digits
                 effect = mp.exp(second.log_rest) - mp.exp(first.log_rest)
             parts.append((epsilon * share * mp.exp(mp.fdot(counts, first + second)), Atom(base, effect)))
-        return WithAtoms(parts)
+        return Mixed(parts)
 
 
 def on_effect(
@@ -103,4 +87,4 @@ def on_effect(
             (epsilon * share * odds(mp.mpf(x)), Atom(base, mp.mpf(x)))
             for (x,), share in zip(points, shares, strict=True)
         ]
-        return WithAtoms([(1 - mp.mpf(epsilon), base), *atoms])
+        return Mixed([(1 - mp.mpf(epsilon), base), *atoms])

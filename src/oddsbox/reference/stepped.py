@@ -11,10 +11,10 @@ from oddsbox.errors import ConvergenceError
 
 from .chebyshev import Panel, degree_for
 from .distribution import Distribution
+from .mixed import Mixed
 from .precision import Function, Real, tolerance
-from .spiked import Atom, WithAtoms
 
-_MAX_HALVINGS = 60
+_MAX_HALVINGS, _ENDLESS = 60, 1e90
 
 Piece = tuple[Real, Real, Function]
 
@@ -27,13 +27,15 @@ def reweighted(base: Distribution, cuts: Sequence[float], weights: Sequence[floa
 def _with_mass(
     base: Distribution, cuts: Sequence[float], weights: Sequence[float]
 ) -> tuple[Real, Distribution]:
-    if isinstance(base, WithAtoms):
+    if isinstance(base, Mixed) and any(part._atom is not None for _, part in base._parts):
         parts = [(share, *_with_mass(part, cuts, weights)) for share, part in base._parts]
-        mixed = WithAtoms([(share * mass, part) for share, mass, part in parts])
+        mixed = Mixed([(share * mass, part) for share, mass, part in parts])
         return mixed.total, mixed
+    if base._atom is None:  # only an atom can lie past a cut that stands for an infinite one
+        start, stop = sum(cut < -_ENDLESS for cut in cuts), sum(cut < _ENDLESS for cut in cuts)
+        cuts, weights = cuts[start:stop], weights[start : stop + 1]
     stepped = Stepped(base, cuts, weights)
-    is_point = isinstance(base, Atom) or getattr(base, "_atom", None) is not None
-    return stepped.mass, base if is_point else stepped
+    return stepped.mass, stepped if base._atom is None else base
 
 
 class Stepped(Distribution):
