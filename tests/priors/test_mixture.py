@@ -87,6 +87,15 @@ def test_the_greatest_variance_of_nested_normal_mixtures_in_conflict():
     assert ob.analyze(TABLE, bounds.upper_prior, "log_or").variance().upper == approx(greatest, rel=1e-8)
 
 
+def test_the_greatest_variance_is_found_with_missing_outcomes_too():
+    data = ob.Incomplete(ob.Table(30, 70, 40, 160), (0, 1))
+    bounds = ob.analyze(data, borrowing((0, 1), ob.Beta(400, 100)), "rd").variance()
+    greatest = max(
+        widest(stats.beta(440 + u, 261 - u).stats(), stats.beta(41 + u, 162 - u).stats()) for u in (0, 1)
+    )
+    assert bounds.upper == approx(stats.beta(31, 71).var() + greatest, rel=1e-8)
+
+
 def test_a_tipping_weight_far_below_rounding_is_found():
     # The history fits far worse than the flat prior, and alone it gives the verdict "less".
     table = ob.Table(30, 70, 40, 160)

@@ -22,7 +22,7 @@ def without_overlap(base: Family, shares: list[Range]) -> list[Region] | None:
     if isinstance(base, Neighbourhood) and not base.epsilon:  # it depends on the base's posterior alone
         inner = without_overlap(base.base, shares)
         return inner and [_leaning(region, lean) for lean in (-1, 1) for region in inner]
-    if isinstance(base, Arms):
+    if isinstance(base, Arms) and len(base.regions()) == 1:  # a range of weights is searched in two ways
         pairs = itertools.product(_faces(base.first, shares[0]), _faces(base.second, shares[1]))
         return [Region.box([*first, *second, one, other]) for (first, one), (second, other) in pairs]
     return [_tied(base, shares)] if isinstance(base, Dirichlet) and base.t is None else None

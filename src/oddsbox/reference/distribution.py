@@ -17,7 +17,7 @@ class Distribution(ABC):
     Subclasses work on the additive scale (log OR, log RR or RD), and only inside its range.
     """
 
-    _atom: Real | None = None  # the effect's one value, if it has no other
+    _atom: Real = None  # the effect's one value, if it has no other
 
     def __init__(self, measure: str, digits: int, lost: int) -> None:
         if measure not in LINKS:

@@ -48,7 +48,8 @@ class Independent(Distribution):
         with self._working():
             self._first = Group(first, digits + 3, lean, series)
             self._second = Group(second, digits + 3, -lean, series)
-        self._groups = self._first, self._second
+            self._groups = self._first, self._second
+            self._atom = self._one_value()
 
     def _moment(self, r: Real) -> Real:
         factors = [group.moment(*powers) for group, powers in zip(self._groups, self._powers(r), strict=True)]
@@ -143,8 +144,7 @@ class Independent(Distribution):
     def _difference(self, first: Real, second: Real) -> Real:
         return self._lean * mp.inf if mp.isinf(first) and first == second else first - second
 
-    @cached_property
-    def _atom(self) -> Real | None:
+    def _one_value(self) -> Real | None:
         """The measure's one value, if the limit leaves it no other."""
         ends = [group.end for group in self._groups]
         values = [0 if end is None else Point.from_risk(end, 1 - end).linked(self._link) for end in ends]
