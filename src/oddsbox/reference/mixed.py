@@ -115,7 +115,9 @@ def over_marginal(prior: Any, data: Any, like: Distribution, x: Real) -> Real:
 @lru_cache(16)
 def shared(prior: Any, data: Any, measure: str, digits: int, lean: int) -> Any:
     """A prior's posterior, with all that has been computed of it: many attaining priors are built on one."""
-    return prior.exact(data, measure, digits, lean)
+    posterior = prior.exact(data, measure, digits, lean)
+    has_one_limit = isinstance(posterior, Independent) and all(each.end is None for each in posterior._groups)
+    return shared(prior, data, measure, digits, 1) if has_one_limit and lean < 0 else posterior
 
 
 _independent = lru_cache(16)(Independent)

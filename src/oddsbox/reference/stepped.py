@@ -19,7 +19,8 @@ _MAX_HALVINGS, _ENDLESS = 60, 1e90
 Piece = tuple[Real, Real, Function]
 
 
-def reweighted(base: Distribution, cuts: Sequence[float], weights: Sequence[float]) -> Distribution:
+@lru_cache(4)
+def reweighted(base: Distribution, cuts: tuple[float, ...], weights: tuple[float, ...]) -> Distribution:
     with base._working():
         return _with_mass(base, cuts, weights)[1]
 
@@ -45,7 +46,7 @@ class Stepped(Distribution):
         extra = math.ceil(math.log10(max(weights) / min(weights)))
         super().__init__(base.measure, base.digits, base._lost + extra)
         self._base, self._cuts, self._weights = base, [mp.mpf(cut) for cut in cuts], weights
-        self._places = base.digits - 4 + extra
+        self._places, self._central = base.digits - 4 + extra, cache(self._central_below)
         self.mass = self._between(mp.ninf, mp.inf)
 
     def _between(self, low: Real, high: Real) -> Real:
@@ -94,7 +95,7 @@ class Stepped(Distribution):
         centre = self._base.mean()
         return self._expect(whole, partial(self._central, 2, centre)) - (self.mean() - centre) ** 2
 
-    def _central(self, power: int, centre: Real, cut: Real) -> Real:
+    def _central_below(self, power: int, centre: Real, cut: Real) -> Real:
         """The base's mean of (measure − centre)^power over the effects up to a cut."""
         if (quick := self._base._power_below(power, centre, cut, self._places)) is not None:
             return quick
