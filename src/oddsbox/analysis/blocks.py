@@ -36,7 +36,7 @@ def bound_tables(
     valid = np.delete(np.arange(len(counts)), list(problems))
     # As many tables as keep the posteriors on the grids within a batch, or more to share a search's steps.
     grids = [(grids_for(each, link, True), each.batch_size) for each in families]
-    size = max(1, min(batch * (8 if each.is_searched else 1) // each.size for each, batch in grids))
+    size = max(1, min(batch * (16 if each.is_searched else 1) // each.size for each, batch in grids))
     blocks = [valid[part] for part in slices(len(valid), size)]
     answers = map_blocks(partial(_block, priors, criterion, names), [counts[rows] for rows in blocks], n_jobs)
     bounds, done = np.full((len(counts), len(names), 2), np.nan), 0

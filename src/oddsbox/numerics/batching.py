@@ -7,7 +7,7 @@ import numpy as np
 
 from .arrays import Rows
 
-CACHE_ELEMENTS = 12_000
+CACHE_ELEMENTS = 32_000
 
 
 @cache
