@@ -99,7 +99,7 @@ class IncompleteAnalysis(Analysis):
 
     def exact(self, member: Member, measure: str, digits: int, lean: int) -> Any:
         assert member.table
-        return TableAnalysis(self.priors, self.measure, member.table).exact(member, measure, digits, lean)
+        return member.prior.exact(member.table.counts, measure, digits, lean)
 
     def completions(self, *, threshold: float | None = None, level: float = 0.95) -> "pd.DataFrame":
         """The verdict for every whole number of events among the missing, within the stated shares or not.

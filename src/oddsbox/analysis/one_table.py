@@ -44,4 +44,4 @@ class TableAnalysis(Analysis):
         return replace(self, table=Table(0, 0, 0, 0, self.groups, self.table.event))
 
     def exact(self, member: Member, measure: str, digits: int, lean: int) -> Any:
-        return member.prior.exact((member.table or self.table).counts, measure, digits, lean)
+        return member.prior.exact(self.counts, measure, digits, lean)

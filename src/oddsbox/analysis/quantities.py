@@ -26,6 +26,11 @@ class Quantity:
         symbol, level = criterion.measure.symbol, percent(criterion.level)
         return self.template.format(symbol=symbol, level=level, threshold=criterion.cut)
 
+    def by_side(self, criterion: Criterion) -> list[Asked]:
+        """What to ask of a single prior for the lower bound, and for the upper one."""
+        question, given = self.ask(criterion)
+        return [(question, [x[place] if isinstance(x, tuple) else x for x in given]) for place in (0, 1)]
+
 
 QUANTITIES = {
     "mean": Quantity("mean", "E[{symbol}]", lambda c: (mean_of(c.measure), ())),
@@ -49,8 +54,7 @@ def of_members(criterion: Criterion, names: Iterable[str]) -> dict[str, Asked]:
     """What to ask of single priors for these quantities, by column. An interval has a column for each end."""
     columns: dict[str, Asked] = {}
     for name in names:
-        question, given = QUANTITIES[name].ask(criterion)
-        for place, side in enumerate(SIDES):
-            own = [x[place] if isinstance(x, tuple) else x for x in given]
-            columns[name if own == list(given) else f"{name}_{side}"] = question.quick(), own
+        lower, upper = QUANTITIES[name].by_side(criterion)
+        for side, (question, given) in zip(SIDES, (lower, upper), strict=True):
+            columns[name if lower == upper else f"{name}_{side}"] = question.quick(), given
     return columns

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from .. import arguments
-from ..bounds.sweep import Asked, evaluate, interior_points
+from ..bounds.sweep import evaluate, interior_points
 from ..posterior.questions import Quantile, Question, Tail, Variance
 from ..priors.family import Member
 from .criterion import Criterion
@@ -26,11 +26,10 @@ def verify(result: Analysis, criterion: Criterion, digits: int = 12) -> pd.DataF
     """The frame of `Analysis.verify`. A quantity that could not be bounded has no rows."""
     digits = arguments.whole("digits", digits, 9, 100)
     found, _ = result.attempt(criterion)
-    asked: dict[tuple[str, int], Asked] = {
-        (name, place): (question, [x[place] if isinstance(x, tuple) else x for x in given])
+    asked = {
+        (name, place): each
         for name in found
-        for question, given in [QUANTITIES[name].ask(criterion)]
-        for place in (0, 1)
+        for place, each in enumerate(QUANTITIES[name].by_side(criterion))
     }
     swept = [
         evaluate(family, result.data, list(asked.values()), points)

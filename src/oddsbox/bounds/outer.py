@@ -11,6 +11,7 @@ from ..errors import ConvergenceError
 from ..numerics.arrays import Floats, Mask, Rows
 from ..posterior.base import Exponential
 from ..posterior.questions import Between, Density, Quantile, Tail
+from ..priors.family import Family
 from .problems import Extremes, Problems
 from .proof import Proof, Target
 from .search import Objective, Search
@@ -130,15 +131,12 @@ class Prover:
 
         A better member is a new start for our problems, and for any `others`.
         """
-        proved, budget = best, BUDGET * (1 if isinstance(asked.question, Tail | Between) else IF_NO_EVENT)
+        proved = best
         for search in self._searched:
             # Where members can multiply any odds by a factor, it is the odds before it that are proved.
             boost, grids = np.log(search.family.odds_factor), search.grids(self.problems)
             proof = Proof(search, grids, asked, best - boost)
-            allowed = budget * (IF_COSTLY if search.family.is_costly else 1)
-            ceilings = proof.run(
-                _lowered(target, boost), allowed if is_verdict else min(allowed, search.family.proof_limit)
-            )
+            ceilings = proof.run(_lowered(target, boost), _budget(search.family, asked, is_verdict))
             proved, best = np.maximum(proved, ceilings + boost), np.maximum(best, proof.best + boost)
             for number in np.unique(proof.region[proof.region >= 0]):
                 met, points = np.flatnonzero(proof.region == number), grids.regions[number].points
@@ -151,6 +149,12 @@ class Prover:
                     loss = objective.loss(np.arange(len(u)), u)
                     search.descend(objective, u, loss, np.full(len(found.loss), 1e-12), found)
         return proved, best
+
+
+def _budget(family: Family, asked: Problems, is_verdict: bool) -> float:
+    budget = BUDGET * (1 if isinstance(asked.question, Tail | Between) else IF_NO_EVENT)
+    budget *= IF_COSTLY if family.is_costly else 1
+    return budget if is_verdict else min(budget, family.proof_limit)
 
 
 def _lowered(target: Target, by: float) -> Target:
