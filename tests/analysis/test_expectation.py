@@ -86,3 +86,50 @@ def test_a_function_is_called_afresh_each_time():
 def test_a_function_that_cannot_serve_gets_a_clear_error(table, measure, f, error, words):
     with pytest.raises(error, match=words):
         ob.analyze(table, FLAT, measure).expectation(f)
+
+
+def test_a_function_of_the_risks_converges_next_to_a_limit():
+    shares = np.array([1e-6, 0.3, 0.4, 0.3 - 1e-6])
+    a, b, c, d = np.array([0, 36, 4, 27]) + 2 * shares
+
+    def excess(second):  # E[max(first − second, 0)]
+        return a / (a + b) * special.betaincc(a + 1, b, second) - second * special.betaincc(a, b, second)
+
+    expected = integrate.quad(lambda p: excess(p) * (1 - p) * stats.beta.pdf(p, c, d), 0, 1, epsabs=0)[0]
+    result = ob.analyze(ob.Table(0, 36, 4, 27), ob.Dirichlet(2, shares))
+    found = result.expectation(lambda p, q: np.maximum(p - q, 0) * (1 - q), of="risks")
+    assert found.lower == pytest.approx(expected, rel=1e-6, abs=0)
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+@pytest.mark.parametrize(
+    "priors",
+    [
+        ob.Dirichlet(3),
+        ob.Beta.from_mean((0.1, 0.6), 5),
+        ob.Normal((-1, 0.5), (0.5, 1)),
+        ob.DensityRatio(ob.Beta((1, 3), 1), 2),
+    ],
+    ids=repr,
+)
+def test_a_monotone_function_has_the_bounds_of_the_mean_that_it_restates(priors, sign):
+    result = ob.analyze(ob.Table(3, 9, 6, 5), priors, "rd")
+    mean = result.mean()
+    for found in (
+        result.expectation(lambda x: sign * x),
+        result.expectation(lambda first, second: sign * (first - second), of="risks"),
+    ):
+        assert [found.lower, found.upper] == pytest.approx(sorted([sign * mean.lower, sign * mean.upper]))
+        assert (found.standing, found.outer) == ("searched", None)
+        at = ob.analyze(result.table, found.upper_prior, "rd").mean()
+        assert sign * at.lower == pytest.approx(found.upper)
+
+
+def test_a_narrow_bump_on_a_rising_function_is_searched_for():
+    def f(x):
+        return x / 100 + 50 * (np.abs(x - 0.01) < 0.0005)
+
+    priors, table = ob.Arms(ob.Beta.from_mean((0.05, 0.95), 400), ob.Beta(1, 1)), ob.Table(50, 50, 500, 500)
+    inside = ob.analyze(table, ob.Arms(ob.Beta.from_mean(0.5125, 400), ob.Beta(1, 1)), "rd")
+    expected = inside.mean().lower / 100 + 50 * inside.probability(0.0095, 0.0105).lower
+    assert ob.analyze(table, priors, "rd").expectation(f).upper == pytest.approx(expected, rel=1e-4)

@@ -4,7 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any, ClassVar, Literal, Self
 
@@ -17,6 +17,7 @@ from ..bounds.pbox import PBox
 from ..bounds.problems import Arguments, Problems
 from ..data.table import GROUPS
 from ..errors import ConvergenceError
+from ..posterior.links import LOG
 from ..posterior.measures import MEASURES, Measure
 from ..posterior.mixtures import Weight
 from ..posterior.questions import Between, Density, Moment, Quantile, Question, Tail
@@ -33,8 +34,7 @@ MAX_ORDER = 1e6
 class Analysis(ABC):
     """Each question is computed when first asked, and returns `Bounds`.
 
-    A kind of data is a subclass with its own fields. `dataclasses.replace` gives the same analysis under
-    other priors, or of another measure.
+    A kind of data is a subclass with its own fields.
     """
 
     priors: PriorSet
@@ -79,6 +79,11 @@ class Analysis(ABC):
         """The cells a, b, c and d, if its data are one table."""
         return None
 
+    def under(self, priors: PriorSet, measure: Measure) -> Self:
+        """The same data under other priors, or of another measure; or itself, with what it has computed."""
+        is_own = (priors, measure) == (self.priors, self.measure)
+        return self if is_own else replace(self, priors=priors, measure=measure)
+
     def before(self) -> Self:
         """The same analysis with no data."""
         raise ValueError("This kind of analysis has no form without data.")
@@ -119,7 +124,9 @@ class Analysis(ABC):
             raise ValueError(f'of must be "effect" or "risks"; got {of!r}.')
         if of == "risks" and (reason := self._refusal(MEASURES["rd"])):
             raise ValueError(reason)
-        return self.envelope.bounds(Expectation(self.measure, f, of == "risks"), ())[0]
+        # Under a prior on the risk ratio, no theorem orders the two risks together.
+        is_ordered = of == "effect" or all(e.prior_link is not LOG for e in self.priors.families().values())
+        return self.envelope.bounds(Expectation(self.measure, f, of == "risks", is_ordered), ())[0]
 
     def posterior_weight(self, *, group: int | None = None) -> Bounds:
         """The posterior weight of a `Mixture`'s first part. If both groups have one, `group` is 1 or 2."""

@@ -88,6 +88,9 @@ class Envelope:
     def _proved(self, problems: Problems, found: Extremes) -> tuple[list[Standing], list[float] | None]:
         """The standing of each pair of bounds, and the outer value of each bound."""
         pairs = len(problems.cases) // 2
+        regions = (region for each in self.searches for region in each.family.regions())
+        if problems.question.is_trend_sampled and any(region.points for region in regions):
+            return ["searched"] * pairs, None
         if not self.needs_search(problems):
             is_single = len(self.searches) == 1 and self.searches[0].family.is_single
             return ["single" if is_single else "theorem"] * pairs, problems.values(found.loss).tolist()

@@ -75,7 +75,7 @@ class Pieces:
     """A stack of functions, `function(rows, x)`, resolved on panels that start from `edges` (row, edge).
 
     Errors are relative to `scales`: the integral of each function's size, plus a `floor_share` of its
-    greatest size or of 1, whichever is less. A row's `gain` is the most by which its tails will be
+    greatest size, held between `least_size` and 1. A row's `gain` is the most by which its tails will be
     weighted up afterwards. The steps of a function that `is_cheap` are found by bisection.
     A function that is NaN somewhere raises `Undefined`.
     """
@@ -87,6 +87,7 @@ class Pieces:
         function: Function,
         gain: Floats | float = 1.0,
         floor_share: float = 0.0,
+        least_size: Floats | float = 0.0,
         is_cheap: bool = False,
         tolerance: float = TOLERANCE,
     ) -> None:
@@ -108,7 +109,8 @@ class Pieces:
             mass = WEIGHTS @ np.abs(masses.density)
             if weight is None:
                 weight = np.clip(1 / mass, 1, np.broadcast_to(gain, self.count)[owner])
-                floor = 1e-280 + floor_share * np.minimum(np.maximum(-low, high).max(axis=1), 1)[:, None]
+                size = np.maximum(np.maximum(-low, high).max(axis=1, keepdims=True), least_size)
+                floor = 1e-280 + floor_share * np.minimum(size, 1)
             blur = weight * masses.total_error * np.maximum(-low, high)
             error = blur + weight * (misfits * mass + masses.shape_error * (high - low))
             fresh = np.array([WEIGHTS @ np.abs(values * masses.density), error, blur])

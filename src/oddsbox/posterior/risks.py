@@ -1,7 +1,5 @@
 """The expectation of any function of the two risks: along the first logit, and then along the second."""
 
-from collections.abc import Callable
-
 import numpy as np
 from scipy.special import expit, log_expit, logit
 
@@ -20,23 +18,27 @@ from .passage import Joint
 # A logit that stands for a risk of 0 or 1, and still allows arithmetic.
 FARTHEST = 1e150
 _LINES_AT_A_TIME = 256
-
-# The means (function, row) of functions of one logit, given rows, the functions and their marks (row, mark).
-Mean = Callable[[Rows, Function, Floats], Floats]
+# For an outer integral, the size of what the inner ones average. None stands for an inner integral.
+Size = Floats | float | None
 
 
 def expect_independent(groups: tuple[Shapes, Shapes], ends: Floats, integrand: OfRisks) -> Floats:
     """Under each pair of kernels. `ends` (group, row) is −1 or 1 where a risk is pinned at 0 or 1, else 0."""
-    inner, outer = map(_of_group, groups, ends, (True, False))
+    inner, outer = map(_Logits, groups, ends)
+    every = np.arange(ends.shape[1])
 
     def given_second(at: Rows, second: Floats) -> Floats:
         def values(line: Rows, first: Floats) -> Floats:
             return integrand.values(at[line], first, np.broadcast_to(second[line], first.shape))
 
-        marks = np.reshape([_first_at(link, x[at], second) for link, x in integrand.levels], (-1, len(at)))
-        return inner(at, values, np.nan_to_num(marks.T))
+        # Equal risks are where a function most often has a kink.
+        marks = [second, *(_first_at(link, x[at], second) for link, x in integrand.levels)]
+        return inner.mean(at, values, np.nan_to_num(marks).T)
 
-    return outer(np.arange(count := ends.shape[1]), _by_line(given_second), np.empty((count, 0)))
+    # The inner means are only as exact as the function's size allows, however small they are.
+    sizes = np.abs(integrand.values(every, inner.bulk.repeat(3, axis=0), np.tile(outer.bulk, (3, 1))))
+    size = np.nan_to_num(sizes).max(axis=(1, 2))[:, None]
+    return outer.mean(every, _by_line(given_second), np.empty((len(every), 0)), size)
 
 
 def expect_joint(joint: Joint, rows: Rows, integrand: OfRisks) -> Floats:
@@ -48,10 +50,10 @@ def expect_joint(joint: Joint, rows: Rows, integrand: OfRisks) -> Floats:
         def values(line: Rows, t: Floats) -> Floats:
             return integrand.values(at[line], *slices.logits(cases[line], delta[line], t))
 
-        return _mean(slices.section(cases, delta), np.arange(len(at)), values, np.empty((len(at), 0)), True)
+        return _mean(slices.section(cases, delta), np.arange(len(at)), values, np.empty((len(at), 0)))
 
     marks = [np.zeros(len(rows)), *(x for link, x in integrand.levels if link is joint.slices.link)]
-    return _mean(joint.marginal, rows, _by_line(given_effect), np.array(marks).T, False)
+    return _mean(joint.marginal, rows, _by_line(given_effect), np.array(marks).T, 0.0)
 
 
 def _by_line(mean: Function) -> Function:
@@ -75,30 +77,31 @@ def _first_at(link: Link, effect: Floats, second: Floats) -> Floats:
     return np.where(effect == 0, second, logit(expit(second) + effect))
 
 
-def _of_group(shapes: Shapes, end: Floats, is_inner: bool) -> Mean:
-    free, place = Groups(shapes.take(end == 0), LOGIT), np.cumsum(end == 0) - 1
+class _Logits:
+    """One group's logit in each row, which is spread out or pinned at an `end`."""
 
-    def mean(rows: Rows, function: Function, marks: Floats) -> Floats:
-        pinned, spread, found = where_true(end[rows] != 0), where_true(end[rows] == 0), []
+    def __init__(self, shapes: Shapes, end: Floats) -> None:
+        self.end, self.place = end, np.cumsum(end == 0) - 1
+        self.free, self.bulk = Groups(shapes.take(end == 0), LOGIT).logit, np.tile(FARTHEST * end, (3, 1))
+        self.bulk[:, end == 0] = self.free.mode, *self.free.window
+
+    def mean(self, rows: Rows, function: Function, marks: Floats, size: Size = None) -> Floats:
+        pinned, spread, found = where_true(self.end[rows] != 0), where_true(self.end[rows] == 0), []
         if len(pinned):
-            found.append(function(pinned, FARTHEST * end[None, rows[pinned]])[:, 0])
+            found.append(function(pinned, self.bulk[:1, rows[pinned]])[:, 0])
         if len(spread):
             found.append(
-                _mean(
-                    free.logit,
-                    place[rows[spread]],
-                    lambda at, z: function(spread[at], z),
-                    marks[spread],
-                    is_inner,
-                )
+                _mean(self.free, self.place[rows[spread]], _on(function, spread), marks[spread], size)
             )
         return np.asarray(np.hstack(found)[:, np.argsort(np.append(pinned, spread))])
 
-    return mean
+
+def _on(function: Function, rows: Rows) -> Function:
+    return lambda at, z: function(rows[at], z)
 
 
 def _mean(
-    density: Density, rows: Rows, function: Function, marks: Floats, is_inner: bool, deep: bool = False
+    density: Density, rows: Rows, function: Function, marks: Floats, size: Size = None, deep: bool = False
 ) -> Floats:
     """Over the bulk of each density, and over all of it where the function is large in a tail."""
     edges = density.edges(rows, deep)
@@ -108,21 +111,21 @@ def _mean(
         values = np.exp(density.log_pdf(rows[at], nodes)) * ((nodes[-1] - nodes[0]) / 2)
         return Masses(values, panel_error(values, WEIGHTS @ values), np.zeros(len(at)))
 
-    pieces = Pieces(edges, weigh, function, floor_share=1e-2, is_cheap=is_inner)
+    pieces = Pieces(
+        edges,
+        weigh,
+        function,
+        floor_share=1e-2,
+        least_size=0 if size is None else size,
+        is_cheap=size is None,
+    )
     first, last = pieces.ends
     ends = np.maximum(
         *(np.abs(pieces.values[:, k, at] * pieces.density[k, at]) for k, at in ((0, first), (-1, last)))
     )
-    means, cut_short = pieces.totals, where_true((ends > TOLERANCE * pieces.scales).any(axis=0))
-    if len(cut_short):
+    means, short = pieces.totals, where_true((ends > TOLERANCE * pieces.scales).any(axis=0))
+    if len(short):
         if deep:
             raise Divergence("An integral did not converge in a tail.")
-        means[:, cut_short] = _mean(
-            density,
-            rows[cut_short],
-            lambda at, z: function(cut_short[at], z),
-            marks[cut_short],
-            is_inner,
-            True,
-        )
+        means[:, short] = _mean(density, rows[short], _on(function, short), marks[short], size, True)
     return means

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -18,17 +19,44 @@ from .questions import Question
 
 # The logs of the ratios that floating point can hold, with room to spare.
 _REACH = 700.0
+# Where a function is tried, to see whether it is monotone: sizes of the effect, and logits of the risks.
+_SIZES, _LOGITS = (1e-12, _REACH, 200_000), (-5.0, 5.0, 1201)
 
 
 @dataclass(frozen=True, eq=False)
 class Expectation(Question):
-    """E[f(effect)] or, `of_risks`, E[f(first risk, second risk)]."""
+    """E[f(effect)] or, `of_risks`, E[f(first risk, second risk)].
+
+    `is_ordered` says that the theorems which order the effect cover every monotone function of this kind.
+    """
 
     function: Callable[..., Any]
     of_risks: bool = False
-    noise = 1e-11
+    is_ordered: bool = True
+    noise, is_trend_sampled = 1e-11, True
     # It is never the same question twice, as a function may have changed what it closes over.
     __eq__, __hash__ = object.__eq__, object.__hash__
+
+    @cached_property
+    def trend(self) -> int:
+        """As seen on a fine grid. For the risks, 1 is a rise with the first and a fall with the second."""
+        with np.errstate(all="ignore"):
+            if self.of_risks:
+                z = np.concatenate([[-FAR], np.sinh(np.linspace(*_LOGITS)) / 2, [FAR]])
+                values = of_logits(self.function, z[:, None], -z)
+            else:
+                sizes = np.minimum(np.append(np.geomspace(*_SIZES), FAR), self.measure.link.span)
+                values = self._of_effect(np.concatenate([-sizes[::-1], [0], sizes]))
+            signs = {
+                sign
+                for along, sign in product((values, values.T), (1, -1))
+                if (sign * (along[1:] - along[:-1]) > 1e-14 * np.minimum(np.abs(along[1:]), 1e300)).any()
+            }
+        return signs.pop() if self.is_ordered and len(signs) == 1 and not np.isnan(values).any() else 0
+
+    def rising(self, *risks: Floats) -> Floats:
+        """f of the risks or, if it falls, its negative, which is what a neighbourhood's lean follows."""
+        return (self.trend or 1) * _called(self.function, *risks)
 
     def link(self, arguments: Floats) -> Link:
         return IDENTITY if self.of_risks else self.measure.link
@@ -42,7 +70,7 @@ class Expectation(Question):
                     "0 or 1 that floating point cannot tell them apart, and f changes there. Write f as a "
                     "function of the effect, or give each cell more prior weight."
                 )
-            mean = posterior.expect(rows, self.integrand)[0]
+            mean = (self.trend or 1) * posterior.expect(rows, self.integrand)[0]
         except Undefined as error:
             if self.of_risks:
                 raise ValueError(_NAN.format("some pairs of risks")) from None
@@ -60,12 +88,13 @@ class Expectation(Question):
 
     @cached_property
     def integrand(self) -> Integrand:
+        sign = self.trend or 1
         if self.of_risks:
-            return OfRisks(lambda at, first, second: of_logits(self.function, first, second)[None])
+            return OfRisks(lambda at, first, second: sign * of_logits(self.function, first, second)[None])
         reach = _REACH if self.measure.is_ratio else np.inf
         sizes = np.geomspace(1e-12, min(self.measure.link.span, _REACH), 1500)
         marks = rough_points(self._of_effect, np.concatenate([-sizes[::-1], sizes]))
-        return OfEffect(lambda at, x: self._of_effect(x)[None], marks, reach)
+        return OfEffect(lambda at, x: sign * self._of_effect(x)[None], marks, reach)
 
     @cached_property
     def _is_cramped(self) -> bool:
@@ -103,9 +132,11 @@ _NAN = (
 
 def of_logits(function: Callable[..., Any], *logits: Floats) -> Floats:
     """A function of the risks, which are 0 or 1 only at a limit."""
-    return _called(
-        function, *(np.where(np.abs(z) < FAR, np.clip(expit(z), 1e-300, 1 - 1e-16), expit(z)) for z in logits)
-    )
+    risks = [np.clip(expit(z), 1e-300, 1 - 1e-16) for z in logits]
+    for risk, z in zip(risks, logits, strict=True):
+        if max(-z.min(initial=0), z.max(initial=0)) >= FAR:
+            risk[z >= FAR], risk[z <= -FAR] = 1, 0
+    return _called(function, *risks)
 
 
 def _called(function: Callable[..., Any], *points: Floats) -> Floats:

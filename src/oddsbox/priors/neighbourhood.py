@@ -113,7 +113,7 @@ class Neighbourhood(Extended):
             prior = Spiked(prior, self.epsilon, edge.points, edge.shares)
         if self.ratio > 1 and edge.cuts:
             on: Any = {LOGIT: "log_or", LOG: "log_rr"}.get(question.measure.link, "rd")
-            on = question.function if isinstance(question, Expectation) and question.of_risks else on
+            on = question.rising if isinstance(question, Expectation) and question.of_risks else on
             weights = [1.0 if each == 1 else self.ratio for each in edge.weights]
             of = getattr(data, "of", "effect")
             prior = Stepped(prior, on, edge.cuts, weights, of=None if of == "effect" else of)
@@ -129,8 +129,7 @@ class AroundBase(PriorSet):
     def _set(self, base: Priors, **others: float) -> None:
         if not isinstance(base, PriorSet | list | tuple | dict):
             raise TypeError(f"{self.kind}: base must be a set of priors, such as Beta(1, 1); got {base!r}.")
-        for name, value in {"base": as_priors(base), **others}.items():
-            object.__setattr__(self, name, value)
+        vars(self).update(others, base=as_priors(base))
         self.families()
 
     def likelihood(self) -> str:
