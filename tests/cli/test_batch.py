@@ -83,7 +83,7 @@ def test_a_long_file_shows_its_strongest_rows(oddsbox):
 
 
 def test_a_terminal_gets_a_progress_bar(oddsbox, monkeypatch):
-    assert "Bounding" not in oddsbox("batch trials.csv").err
+    assert "Working" not in oddsbox("batch trials.csv").err
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
     monkeypatch.setenv("TERM", "xterm")
     assert "100%" in oddsbox("batch trials.csv").err

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 import oddsbox as ob
-from oddsbox.cli import one_table
+from oddsbox.cli import findings
 
 HISTORY = ob.Beta.from_history(45, 300, (0, 1))
 UNIFORM = ob.Beta(1, 1)
@@ -41,7 +41,7 @@ SETS = {
 @pytest.mark.parametrize("options", SETS)
 def test_every_set_can_be_typed(oddsbox, monkeypatch, options):
     stated = []
-    monkeypatch.setattr(one_table, "answer", lambda result, *_: stated.append(result.priors))
+    monkeypatch.setattr(findings, "answer", lambda result, *_: stated.append(result.priors))
     assert oddsbox(f"analyze 3/10 4/10 {options}").status == 0
     assert stated == [SETS[options]]
 
@@ -86,5 +86,5 @@ def test_the_families_are_listed_with_their_keys(oddsbox):
 def test_the_manuals_sets_can_be_typed(oddsbox, monkeypatch):
     page = (Path(__file__).parents[2] / "docs" / "command-line.md").read_text(encoding="utf-8")
     lines = page.partition("```text\n")[2].partition("```")[0].splitlines()
-    monkeypatch.setattr(one_table, "answer", lambda *_: True)
+    monkeypatch.setattr(findings, "answer", lambda *_: True)
     assert lines and [oddsbox(f"analyze 27/295 52/307 {line}").err for line in lines] == [""] * len(lines)

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import oddsbox as ob
-from oddsbox.cli import one_table, workers
+from oddsbox.cli import findings, workers
 
 COMMAND = [sys.executable, "-m", "oddsbox"]
 
@@ -64,7 +64,7 @@ def test_failures_in_the_work(oddsbox, monkeypatch, failure, ending):
     def fail(*_):
         raise failure
 
-    monkeypatch.setattr(one_table, "answer", fail)
+    monkeypatch.setattr(findings, "answer", fail)
     assert oddsbox("analyze 3/10 4/10") == ending
 
 

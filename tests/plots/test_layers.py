@@ -4,11 +4,11 @@ import pandas as pd
 import pytest
 from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
-from scipy import optimize, stats
+from scipy import optimize, special, stats
 
 import oddsbox as ob
 from oddsbox import plots
-from oddsbox.analysis.likelihood import log_profile
+from oddsbox.plots.curves import log_profile
 from oddsbox.plots.saving import FORMATS, saved
 from oddsbox.posterior.measures import MEASURES
 
@@ -106,7 +106,9 @@ def test_the_profile_likelihood(counts, measure, first_risk, most):
         return -np.log([first_risk(p), 1 - first_risk(p), p, 1 - p]) @ counts
 
     best = optimize.minimize_scalar(loss, bounds=(0, most), options={"xatol": 1e-12})
-    assert log_profile(ob.Table(*counts), MEASURES[measure].link, np.array([0.3])) == pytest.approx(-best.fun)
+    peak = special.xlogy(counts, np.divide(counts, np.repeat([sum(counts[:2]), sum(counts[2:])], 2))).sum()
+    found = log_profile(ob.Table(*counts), MEASURES[measure].link, np.array([0.3]))
+    assert found + peak == pytest.approx(-best.fun)
 
 
 def test_a_forest_tells_studies_apart():

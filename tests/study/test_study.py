@@ -66,12 +66,14 @@ def test_only_a_claim_that_some_prior_shows_depends_on_the_prior(run):
 
 def test_progress_rises_to_the_end():
     seen = []
-    prepared(FROZEN / "tables.toml").run(lambda done, whole: seen.append(done / whole))
+    study = prepared(FROZEN / "tables.toml")
+    study.progress = lambda done, whole: seen.append(done / whole)
+    study.run()
     assert seen == sorted(seen) and seen[-1] == 1
 
 
 def test_frozen_patients():
-    table = ob.run_study(FROZEN / "patients.toml").plan.data
+    table = ob.run_study(FROZEN / "patients.toml").plan.data.table
     assert (table, table.left_out) == (ob.Table(1, 3, 2, 1, ("treated", "placebo"), "death"), 1)
 
 

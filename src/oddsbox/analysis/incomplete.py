@@ -2,20 +2,19 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
 from ..data.incomplete import Incomplete
 from ..data.table import Table
 from ..priors.completions import Completions
-from ..priors.family import Data, Family, Member
+from ..priors.family import Family
 from .criterion import VERDICTS, Criterion
 from .design.boundary import boundary_of
 from .design.judge import Judge
 from .design.outcomes import Runs, Window
-from .one_table import TableAnalysis
-from .result import Analysis
+from .one_table import OfOneTable, TableAnalysis
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -51,19 +50,15 @@ class Overturn:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class IncompleteAnalysis(Analysis):
+class IncompleteAnalysis(OfOneTable):
     """Its bounds are over the priors and the completions together."""
 
     incomplete: Incomplete
 
     @property
-    def table(self) -> Table:
+    def table(self) -> Table:  # type: ignore[override]
         """The observed outcomes."""
         return self.incomplete.table
-
-    @cached_property
-    def data(self) -> Data:
-        return np.array([self.table.counts])
 
     @cached_property
     def families(self) -> dict[str, Family]:
@@ -82,24 +77,10 @@ class IncompleteAnalysis(Analysis):
 
     @property
     def headline(self) -> tuple[str, ...]:
-        return *self.complete_case.headline, "Outcomes missing: {:,} and {:,}".format(
-            *self.incomplete.missing
-        )
-
-    @property
-    def groups(self) -> tuple[str, str]:
-        return self.table.groups
-
-    @property
-    def counts(self) -> tuple[float, ...]:
-        return self.table.counts
+        return *super().headline, "Outcomes missing: {:,} and {:,}".format(*self.incomplete.missing)
 
     def before(self) -> Self:
         return replace(self, incomplete=Incomplete(self.complete_case.before().table, (0, 0)))
-
-    def exact(self, member: Member, measure: str, digits: int, lean: int) -> Any:
-        assert member.table
-        return member.prior.exact(member.table.counts, measure, digits, lean)
 
     def completions(self, *, threshold: float | None = None, level: float = 0.95) -> "pd.DataFrame":
         """The verdict for every whole number of events among the missing, within the stated shares or not.

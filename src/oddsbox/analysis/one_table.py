@@ -19,8 +19,9 @@ def without_events(counts: Floats) -> Any:
     return np.array([None, *WITHOUT_EVENTS], dtype=object)[(counts[:, 0] == 0) + 2 * (counts[:, 2] == 0)]
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class TableAnalysis(Analysis):
+class OfOneTable(Analysis):
+    """What a complete table and the observed part of an incomplete one share."""
+
     table: Table
 
     @cached_property
@@ -40,8 +41,13 @@ class TableAnalysis(Analysis):
     def counts(self) -> tuple[float, ...]:
         return self.table.counts
 
+    def exact(self, member: Member, measure: str, digits: int, lean: int) -> Any:
+        return member.prior.exact((member.table or self.table).counts, measure, digits, lean)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class TableAnalysis(OfOneTable):
+    table: Table
+
     def before(self) -> Self:
         return replace(self, table=Table(0, 0, 0, 0, self.groups, self.table.event))
-
-    def exact(self, member: Member, measure: str, digits: int, lean: int) -> Any:
-        return member.prior.exact(self.counts, measure, digits, lean)

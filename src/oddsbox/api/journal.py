@@ -44,11 +44,7 @@ def journal_table(
     asked = [Claim.parse(text, level) for text in ([claims] if isinstance(claims, str) else claims)]
     if not asked:
         raise ValueError('claims is empty: give at least one, such as "rr < 1".')
-    comparison = Comparison(
-        lambda each, measure: analyze(table, each, measure.name),
-        {"": as_priors(priors)},
-        list(dict.fromkeys(asked)),
-    )
+    comparison = Comparison(analyze(table).under, {"": as_priors(priors)}, list(dict.fromkeys(asked)))
     frame = Journal(comparison).frame(rounded)
     comparison.check()
     return frame

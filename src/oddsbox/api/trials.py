@@ -26,12 +26,12 @@ class Design(plan.Design):
 
         The power is at the two true `risks`, and the type I error over the second group's `within` a range.
         """
-        from ..analysis.design.protocol import Assumptions, Protocol
+        from ..analysis.design.protocol import Assumptions
         from ..files import write_text
         from ..report.design import DesignDocument
 
         assumed = Assumptions.of(self.sizes, risks, within=within, groups=groups, event=event)
-        page = DesignDocument(Protocol(assumed, self.priors, self.criterion, design=self)).html()
+        page = DesignDocument(assumed, self.priors, self.criterion, self).html()
         if path is not None:
             write_text(path, page)
         return page

@@ -32,19 +32,19 @@ class PBox:
 
     def lower_cdf(self, value: ArrayLike) -> Any:
         """The least P(effect ≤ value)."""
-        return self._edge(Tail(self.measure, -1), -1, _values(value))
+        return self._edges(Tail(self.measure, -1), _values(value), -1)[0]
 
     def upper_cdf(self, value: ArrayLike) -> Any:
         """The greatest P(effect ≤ value)."""
-        return self._edge(Tail(self.measure, -1), 1, _values(value))
+        return self._edges(Tail(self.measure, -1), _values(value), 1)[0]
 
     def lower_quantile(self, p: ArrayLike) -> Any:
         """The least quantile: the inverse of the upper CDF."""
-        return self._edge(Quantile(self.measure), -1, _probabilities(p))
+        return self._edges(Quantile(self.measure), _probabilities(p), -1)[0]
 
     def upper_quantile(self, p: ArrayLike) -> Any:
         """The greatest quantile: the inverse of the lower CDF."""
-        return self._edge(Quantile(self.measure), 1, _probabilities(p))
+        return self._edges(Quantile(self.measure), _probabilities(p), 1)[0]
 
     def quantiles(self, p: ArrayLike | None = None) -> tuple[Floats, Floats]:
         """The lower and upper quantiles as two plain arrays that never decrease.
@@ -54,12 +54,14 @@ class PBox:
         p = np.linspace(0.001, 0.999, 200) if p is None else _probabilities(p).ravel()
         if (np.diff(p) < 0).any():
             raise ValueError("The probabilities must be in increasing order.")
-        return _ordered(*self._both(Quantile(self.measure), p))
+        return _ordered(*self._edges(Quantile(self.measure), p, -1, 1))
 
     def values(self, points: int = 201) -> Floats:
         """Values of the effect that span the p-box and the null, in equal steps, or ratios for a ratio."""
         with np.errstate(all="ignore"):
-            ends = self.measure.to_link(self._both(Quantile(self.measure), np.array(_SPANNED)))
+            ends = self.measure.to_link(
+                np.array(self._edges(Quantile(self.measure), np.array(_SPANNED), -1, 1))
+            )
         finite = np.append(ends[np.isfinite(ends)], 0.0)
         low, high = (
             np.clip(end, -_WIDEST_LOG, _WIDEST_LOG) if self.measure.is_ratio else end
@@ -75,7 +77,7 @@ class PBox:
         import pandas as pd
 
         points = self.values() if values is None else np.sort(_values(values).ravel())
-        problems = _on_both_sides(Tail(self.measure, -1), points)
+        problems = Problems.at(Tail(self.measure, -1), points, -1, 1)
         found = self._envelope.solve(problems)
         lower, upper = _ordered(*problems.values(found.loss).reshape(2, -1))
         priors = [member.prior for member in self._envelope.members(problems, found)]
@@ -92,21 +94,11 @@ class PBox:
     def __repr__(self) -> str:
         return f"PBox({self.measure.label}, over {self.analysis.priors})"
 
-    def _edge(self, question: Question, side: int, points: Floats) -> Any:
-        problems = Problems(
-            question, np.zeros(points.size, np.intp), np.full(points.size, side), points.reshape(1, -1)
-        )
-        edge = problems.values(self._envelope.solve(problems).loss).reshape(points.shape)
-        return edge if edge.ndim else float(edge)
-
-    def _both(self, question: Question, points: Floats) -> Floats:
-        problems = _on_both_sides(question, points)
-        return problems.values(self._envelope.solve(problems).loss).reshape(2, -1)
-
-
-def _on_both_sides(question: Question, points: Floats) -> Problems:
-    sides = np.repeat([-1, 1], len(points))
-    return Problems(question, np.zeros_like(sides), sides, np.tile(points, (1, 2)))
+    def _edges(self, question: Question, points: Floats, *sides: int) -> list[Any]:
+        """For each side, an array of the points' shape, or a number for a number."""
+        problems = Problems.at(question, points.ravel(), *sides)
+        edges = problems.values(self._envelope.solve(problems).loss).reshape(len(sides), *points.shape)
+        return list(edges) if points.ndim else edges.tolist()
 
 
 def _values(given: Any) -> Floats:

@@ -29,6 +29,12 @@ class Problems(NamedTuple):
         block, cases = np.divmod(np.arange(2 * len(arguments) * count), count)
         return cls(question, cases, block % 2 * 2 - 1, columns[:, block])
 
+    @classmethod
+    def at(cls, question: Question, points: Floats, *sides: int) -> Self:
+        """For one case and each side in turn, the bounds at each value of the question's one argument."""
+        each = np.repeat(sides, len(points))
+        return cls(question, np.zeros_like(each), each, np.tile(points, (1, len(sides))))
+
     def losses(self, members: Members, which: Rows, problems: Rows) -> Floats:
         """Scores, negated for an upper bound, so that every problem is a minimum."""
         least, greatest = members.scores(self.question, which, self.arguments[:, problems])

@@ -6,21 +6,13 @@ from typing import Annotated
 
 import typer
 
-from .folders import Overwrite
 from .missing import Missing
-from .options import (
-    FORMAT_HELP,
-    Folder,
-    Format,
-    Printed,
-    Question,
-    Workers,
-    flag,
-    given,
-)
+from .options import Question, flag, given
+from .output import FORMAT_HELP, Output, Overwrite
 from .pools import Pooling, Strata, stratified
 from .priors import PriorOptions
 from .reading import Columns, Reading, Records, Texts, table_from
+from .workers import Workers
 
 BatchFormat = StrEnum("BatchFormat", ["text", "csv", "json", "xlsx", "parquet"])
 
@@ -37,9 +29,7 @@ def analyze(
     event: Annotated[
         Texts, typer.Option(metavar="NAME", help="The name of the event; with --data, its value. Repeatable.")
     ] = None,
-    format: Printed = Format.text,
-    out: Folder = None,
-    overwrite: Overwrite = False,
+    output: Output,
     verify: Annotated[
         bool, typer.Option("--verify", help="Check the bounds with mpmath; exit 1 if it disagrees.")
     ] = False,
@@ -69,7 +59,7 @@ def analyze(
     """
     from ..api import tables as api
     from ..api.results import Analysis
-    from . import one_table
+    from . import findings
 
     result: Analysis
     if strata is not None:
@@ -83,7 +73,7 @@ def analyze(
         chosen = priors.chosen()
         table = table_from(counts or [], groups, event, records, reading)
         result = api.analyze(missing.added_to(table), chosen, question.measure)
-    one_table.answer(result, question, format, out, records.data, workers, verify, tipping, overwrite)
+    findings.answer(result, question, output, records.data, workers, verify, tipping)
 
 
 def batch(
@@ -134,9 +124,7 @@ def batch(
 def run(
     *,
     study: Annotated[Path, typer.Argument(metavar="STUDY.toml", help="The plan of the study.")],
-    format: Printed = Format.text,
-    out: Folder = None,
-    overwrite: Overwrite = False,
+    output: Output,
     workers: Workers,
 ) -> None:
     """Compare the prior sets, measures and thresholds of a study file.
@@ -144,6 +132,13 @@ def run(
     Example:
       oddsbox run study.toml --out results
     """
-    from . import studies
+    answer_study(study, output, workers)
 
-    studies.answer(study, format, out, workers, overwrite)
+
+def answer_study(path: Path, output: Output, workers: Workers, is_design: bool = False) -> None:
+    from ..study.run import prepared
+
+    study = prepared(path, is_design=is_design)
+    with output.making(study, study.plan.files, workers):
+        study.run()
+    output.print(study)

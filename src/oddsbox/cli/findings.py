@@ -1,34 +1,57 @@
 """What a command found about one `Analysis`, as text, CSV or JSON."""
 
-import json
-import math
-from dataclasses import dataclass, is_dataclass
+from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
+import typer
+
 from .. import __version__
-from ..analysis.quantities import QUANTITIES, SIDES
-from ..bounds.answer import Bounds
-from ..priors.base import PriorSet
+from ..analysis.quantities import QUANTITIES
+from ..api.results import Analysis
 from ..report.analysis import AnalysisDocument
+from ..report.as_json import as_json
 from ..report.blocks import Block, Grid, Text
-from ..report.methods import standing
 from ..report.terminal import as_text, plain
 from ..report.tipping import Tipping
-from .terminal import say, send, show
+from .options import Question
+from .output import Output, name_failures
+from .terminal import DISAGREED, say, send, show
+from .workers import Workers
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
+def answer(
+    result: Analysis,
+    question: Question,
+    output: Output,
+    source: str | None,
+    workers: Workers,
+    verify: bool = False,
+    tipping: bool = False,
+) -> None:
+    criterion = question.criterion()
+    document = result.document(criterion.level, criterion.threshold)
+    # Only a set with an axis of its own shows a tipping point unasked.
+    tipping = tipping or result.priors.doubt() is not None
+    with output.making(document, [source] if source else [], workers):
+        check = partial(result.verify, criterion.level, criterion.threshold)
+        checks = document.tried("verification", check) if verify else None
+        findings = Findings(document, document.tipping if tipping else None, checks)
+        _ = document.verdict
+    findings.print(output.format)
+    if checks is not None and not checks["agrees"].all():
+        raise typer.Exit(DISAGREED)
+    name_failures(document)
+
+
 @dataclass(frozen=True)
 class Findings:
     document: AnalysisDocument
-    tipping: Tipping | None = None
-    checks: "pd.DataFrame | None" = None
-
-    @property
-    def agreed(self) -> bool:
-        return self.checks is None or bool(self.checks["agrees"].all())
+    tipping: Tipping | None
+    checks: "pd.DataFrame | None"
 
     def print(self, format: str) -> None:
         if format == "text":
@@ -46,10 +69,8 @@ class Findings:
         from ..files import frame_to_text
 
         frame = self.document.frame()
-        for name in ("lower_prior", "upper_prior"):
-            frame[name] = frame[name].map(
-                repr, na_action="ignore"
-            )  # with every digit, to reproduce the bound
+        for name in ("lower_prior", "upper_prior"):  # with every digit, to reproduce the bound
+            frame[name] = frame[name].map(repr, na_action="ignore")
         tipping = {} if self.tipping is None else {"tipping_point": self.tipping.point.value}
         return frame_to_text(frame.assign(**self.document.columns(), **self._question(), **tipping), "csv")
 
@@ -66,7 +87,7 @@ class Findings:
             "verification": None if self.checks is None else self.checks.to_dict("records"),
             "failures": self.document.failures,
         }
-        return json.dumps(strict(data), indent=2, ensure_ascii=False, allow_nan=False) + "\n"
+        return as_json(data)
 
     def _question(self) -> dict[str, Any]:
         return self.document.criterion.keywords | {
@@ -92,23 +113,3 @@ class Findings:
         route = self.document.result.route
         how = f"Each bound is recomputed by {route} at its prior, and no interior prior may fall outside it."
         return [Grid("", list(self.checks.columns), rows, [3, 4, 5], f"Verification: {outcome} {how}")]
-
-
-def strict(value: Any) -> Any:
-    """Plain data that strict JSON can hold: a set is its spec, and an infinity is a string."""
-    if isinstance(value, PriorSet):
-        return value.spec()
-    if isinstance(value, Bounds):
-        attaining = [
-            f"{side}_{name}" for name in ("prior", "part", "table", "heterogeneity") for side in SIDES
-        ]
-        names = [*SIDES, *(name for name in attaining if getattr(value, name) not in (None, ""))]
-        names += ["method", "outer", "standing", "reason"]
-        return {name: strict(getattr(value, name)) for name in names} | {"proof": plain(standing(value))}
-    if isinstance(value, dict) or is_dataclass(value):
-        return {
-            name: strict(item) for name, item in (value if isinstance(value, dict) else vars(value)).items()
-        }
-    if isinstance(value, list | tuple):
-        return list(map(strict, value))
-    return str(value) if isinstance(value, float) and not math.isfinite(value) else value

@@ -5,17 +5,16 @@ from pathlib import Path
 
 import pandas as pd
 
-from ..analysis.criterion import Criterion
 from ..analysis.screening import screen
 from ..files import format_of, frame_to_text, names_a_table
 from ..files.folder import check_results_file
 from ..priors.base import PriorSet
 from ..report.screens import ScreenDocument
-from .folders import announce, check_folder
-from .options import Question, Workers
+from .options import Question
+from .output import announce, check_folder
 from .reading import Columns, Reading, tables_in
 from .terminal import progress_bar, say, send, show
-from .workers import working
+from .workers import Workers, working
 
 BINARY = ("xlsx", "parquet")
 PROBLEMS_SHOWN = 5
@@ -34,7 +33,7 @@ def answer(
     context: bool,
     rank: bool,
 ) -> None:
-    criterion = Criterion.of(question.measure, question.level, question.checked_threshold())
+    criterion = question.criterion()
     frame, layout, options = tables_in(path, columns, reading)
     file, folder = _destinations(path, format, out, overwrite)
     with working(workers) as n_jobs, progress_bar() as progress:

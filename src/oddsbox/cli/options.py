@@ -4,19 +4,14 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from enum import StrEnum
-from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+if TYPE_CHECKING:
+    from ..analysis.criterion import Criterion
+
 Text = str | None
-Format = StrEnum("Format", ["text", "csv", "json"])
-FORMAT_HELP = "Of standard output. All but text are unrounded."
-Printed = Annotated[Format, typer.Option(help=FORMAT_HELP)]
-Folder = Annotated[
-    Path | None, typer.Option(metavar="DIR", help="Also write the tables, figures and report here.")
-]
 
 
 def options_under(panel: str) -> Callable[..., Any]:
@@ -27,7 +22,6 @@ def options_under(panel: str) -> Callable[..., Any]:
 
 
 _question = options_under("Question")
-_workers = options_under("Workers")
 
 
 @dataclass(frozen=True)
@@ -38,20 +32,11 @@ class Question:
         float | None, _question("NUMBER", "What the effect is held against; no effect by default.")
     ] = None
 
-    def checked_threshold(self) -> float:
-        """The threshold of the verdict, once the whole question is known to be sound."""
-        from .. import arguments
-        from ..posterior.measures import as_measure
+    def criterion(self) -> "Criterion":
+        from ..analysis.criterion import Criterion
 
         with in_option_terms(vars(self)):
-            arguments.tail_probabilities(self.level)
-            return as_measure(self.measure).threshold(self.threshold)
-
-
-@dataclass(frozen=True)
-class Workers:
-    jobs: Annotated[int | None, _workers("N", "Processes; by default a long job uses all cores.")] = None
-    scheduler: Annotated[Text, _workers("ADDRESS", "Run on this Dask cluster instead.")] = None
+            return Criterion.of(**vars(self))
 
 
 def given(group: Any) -> dict[str, Any]:

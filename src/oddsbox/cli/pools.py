@@ -3,16 +3,16 @@
 import shlex
 import sys
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from .folders import Overwrite, announce, check_folder
-from .options import Folder, Format, Printed, Question, Text, Workers, in_option_terms, options_under
+from .options import Question, Text, in_option_terms, options_under
+from .output import Output
 from .priors import PriorOptions
 from .reading import Columns, Reading, Records, Texts, strata_in, tables_in
-from .terminal import progress_bar, say, send, show
+from .terminal import say
+from .workers import Workers
 
 if TYPE_CHECKING:
     from ..analysis.pooling.review import Review
@@ -40,7 +40,7 @@ class Pooling:
         from ..priors.grammar import from_data
 
         chosen = priors.chosen("normal mean=0 sd=1:4")
-        question.checked_threshold()
+        question.criterion()
         with in_option_terms(vars(self)):
             spread = None if self.heterogeneity is None else from_data(self.heterogeneity, "heterogeneity")
             return analysis_of(review, chosen, spread, question.measure, self.baseline)
@@ -66,9 +66,7 @@ def pool(
         tuple[str, str] | None, typer.Option(metavar="FIRST SECOND", help="The names of the groups.")
     ] = None,
     event: Annotated[Text, typer.Option(metavar="NAME", help="The name of the event.")] = None,
-    format: Printed = Format.text,
-    out: Folder = None,
-    overwrite: Overwrite = False,
+    output: Output,
     verify: Annotated[
         bool, typer.Option("--verify", help="Check the bounds by another route; exit 1 if it disagrees.")
     ] = False,
@@ -94,7 +92,8 @@ def pool(
       oddsbox pool review.csv --by outcome --format csv
     """
     from ..analysis.pooling.review import Review
-    from . import one_table
+    from ..report.pools import PoolsDocument
+    from . import findings
 
     frame, layout, _ = tables_in(file, columns, reading)
     with in_option_terms(["outcome", "by", "groups"]):
@@ -103,41 +102,14 @@ def pool(
         parts = review.split(by) if by else {}
     result = pooling.analysis(review, priors, question)
     if not parts:
-        one_table.answer(result, question, format, out, file, workers, verify, overwrite=overwrite)
-    elif verify:
+        findings.answer(result, question, output, file, workers, verify)
+        return
+    if verify:
         raise ValueError("--verify checks one pool at a time: leave out --by, and give that pool's rows.")
-    else:
-        _several(result, parts, question, format, out, file, workers, overwrite)
-
-
-def _several(
-    whole: "PoolAnalysis",
-    parts: "dict[str, Review]",
-    question: Question,
-    format: str,
-    out: Path | None,
-    file: str,
-    workers: Workers,
-    overwrite: bool,
-) -> None:
-    from ..files import frame_to_text
-    from ..report.pools import PoolsDocument
-    from .one_table import name_failures
-    from .workers import working
-
-    pools = {name: replace(whole, review=each) for name, each in parts.items()}
-    criterion, command = (
-        whole.criterion(question.level, question.threshold),
-        shlex.join(["oddsbox", *sys.argv[1:]]),
-    )
-    document = PoolsDocument(whole, pools, criterion, command)
-    check_folder(out, document.FILES, [file], overwrite)
-    with working(workers) as document.n_jobs, progress_bar() as document.progress:
-        printed = document.text() if format == "text" else frame_to_text(document.table, format)
-        written = document.write(out, [file], overwrite=overwrite) if out else []
-    if out:
-        announce(written, out)
-    if format != "text" and whole.review.missing:
-        say(whole.review.left_out)
-    (show if format == "text" else send)(printed)
-    name_failures(document)
+    pools = {name: replace(result, review=each) for name, each in parts.items()}
+    document = PoolsDocument(result, pools, question.criterion(), shlex.join(["oddsbox", *sys.argv[1:]]))
+    with output.making(document, [file], workers):
+        _ = document.found
+    if output.format != "text" and review.missing:
+        say(review.left_out)
+    output.print(document)

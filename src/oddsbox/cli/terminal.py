@@ -53,7 +53,7 @@ def send(data: str | bytes) -> None:
 
 @contextmanager
 def progress_bar() -> Iterator[Callable[[int, int], None] | None]:
-    """A callback for `analyze_many`, if there is a terminal to draw on."""
+    """A callback for steps that know their length, if there is a terminal. Between them the bar pulses."""
     if not sys.stderr.isatty():
         yield None
         return
@@ -61,8 +61,16 @@ def progress_bar() -> Iterator[Callable[[int, int], None] | None]:
     from rich.progress import Progress
 
     with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
-        task = bar.add_task("Bounding", total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total)
+        task = bar.add_task("Working", total=None)
+
+        def advance(done: int, total: int) -> None:
+            nonlocal task
+            bar.update(task, completed=done, total=total, refresh=done == total)
+            if done == total:
+                bar.remove_task(task)
+                task = bar.add_task("Working", total=None)
+
+        yield advance
 
 
 @contextmanager

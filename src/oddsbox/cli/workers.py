@@ -4,10 +4,19 @@ import logging
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Annotated
 
-from .options import Workers
+from .options import Text, options_under
 
 CONNECT_SECONDS = 5
+_option = options_under("Workers")
+
+
+@dataclass(frozen=True)
+class Workers:
+    jobs: Annotated[int | None, _option("N", "Processes; by default a long job uses all cores.")] = None
+    scheduler: Annotated[Text, _option("ADDRESS", "Run on this Dask cluster instead.")] = None
 
 
 @contextmanager

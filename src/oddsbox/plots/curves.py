@@ -10,8 +10,11 @@ from scipy.special import ndtr
 
 from ..analysis.result import Analysis
 from ..bounds.members import Members
+from ..data.table import Table
 from ..numerics.arrays import Floats
+from ..posterior.links import Link
 from ..posterior.measures import Measure
+from ..posterior.profiles import RiskProfile
 from ..posterior.questions import Quantile, Question, Tail
 from ..priors.base import PriorSet
 from ..priors.family import Family, Member
@@ -102,6 +105,13 @@ def intervals(result: Analysis, priors: PriorSet, ends: tuple[float, float]) -> 
     """The ends of the robust interval, then those of the median, under other priors."""
     envelope = replace(result, priors=priors).envelope
     return envelope.both(Quantile(result.measure), (ends,), (0.5,)).ravel()
+
+
+def log_profile(table: Table, link: Link, effects: Floats) -> Floats:
+    """The greatest log likelihood over the baseline risk, less that at its peak."""
+    with np.errstate(all="ignore"):
+        logs = RiskProfile(np.array([table.counts]), link)(np.zeros(len(effects), np.intp), effects)
+    return np.where(np.abs(effects) <= link.span, logs, -np.inf)
 
 
 def smooth(scores: Floats, quantiles: Floats, at: Floats = SCORES) -> Floats:

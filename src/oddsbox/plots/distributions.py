@@ -11,7 +11,6 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from ..analysis.criterion import Criterion
-from ..analysis.likelihood import log_profile
 from ..analysis.one_table import TableAnalysis
 from ..analysis.result import Analysis
 from ..data.table import Table
@@ -20,7 +19,7 @@ from ..priors.beta import Beta
 from ..priors.family import Member
 from ..priors.normal import Normal
 from . import layers, names, style
-from .curves import IN_VIEW, Curve
+from .curves import IN_VIEW, Curve, log_profile
 from .layers import Layer
 from .scales import Window, near, plain_ticks
 
@@ -85,14 +84,14 @@ def triplot(
 
 def _ends(result: Analysis, criterion: Criterion) -> list[tuple[_End, Member]]:
     interval = result.interval(criterion.level)
-    curves = [Curve.of(result, member, side) for side, member in enumerate(interval.members)]
+    own = [Curve.of(result, member, side) for side, member in enumerate(interval.members)]
     if interval.standing != "single":
         ends = zip(("Lower", "Upper"), interval.members, strict=True)
         words = [f"{end} end: {names.told(result, member)}" for end, member in ends]
     else:
-        is_one = np.allclose(curves[0].quantiles, curves[1].quantiles, 1e-9, 0)
+        is_one = np.allclose(own[0].quantiles, own[1].quantiles, 1e-9, 0)
         words = ["Posterior"] if is_one else ["Least limit", "Greatest limit"]
-    return [(_End(text, curves[side]), interval.members[side]) for side, text in enumerate(words)]
+    return [(_End(text, own[side]), interval.members[side]) for side, text in enumerate(words)]
 
 
 def _prior(result: Analysis, member: Member, posterior: Curve) -> Curve | None:

@@ -21,8 +21,7 @@ class Altered(JointSet):
     def _set(self, base: object, **others: object) -> None:
         if not isinstance(base, PriorSet) or not base.is_single:
             raise TypeError(f"{self.kind}: base must be a single prior, such as Beta(1, 1); got {base!r}.")
-        for name, value in {"base": base, **others}.items():
-            object.__setattr__(self, name, value)
+        vars(self).update(others, base=base)
 
     @property
     def family(self) -> Family:

@@ -13,6 +13,7 @@ from ..numerics.arrays import Floats
 from ..posterior.base import Model
 from ..posterior.conjugate import ShapesModel
 from ..posterior.links import LOGIT, Link
+from ..rounding import rounded
 from .base import JointSet, in_words
 from .beta import STRENGTH_LIMITS
 from .doubt import Doubt, of_strength
@@ -90,12 +91,19 @@ class Dirichlet(JointSet):
         return ", and ".join(added)
 
     def doubt(self) -> Doubt:
-        words = "Dirichlet priors of each strength, with the same shares"
-        if self.t is None:
-            words = (
-                "the imprecise Dirichlet model, which adds s pseudo-observations to the cells in every way"
-            )
-        return of_strength(partial(Dirichlet, t=self.t), words, nested=self.t is None)
+        family = partial(Dirichlet, t=self.t)
+        if self.t is not None:
+            return of_strength(family, "Dirichlet priors of each strength, with the same shares", False)
+        words = "the imprecise Dirichlet model, which adds s pseudo-observations to the cells in every way"
+        return replace(of_strength(family, words, nested=True), overturning=Dirichlet._added)
+
+    def _added(self, groups: tuple[str, str]) -> str:
+        strength, *shares = self.hyperparameters
+        return "adds " + " and ".join(
+            f"{rounded(share * strength, 1, 3)} {'non-' * (cell % 2)}events to {groups[cell // 2]}"
+            for cell, share in enumerate(shares)
+            if share > 0
+        )
 
     def vertices(self) -> Floats:
         strengths = sorted(set(ends_of(self.s)))

@@ -26,6 +26,8 @@ class Doubt:
     words: str = "the given sets of priors"
     label: str = "Size of the set of priors"  # on a figure
     geometric: bool = False
+    # What the prior at a tipping point does, given the groups' names. It is rounded towards overturning.
+    overturning: Callable[[Any, tuple[str, str]], str] | None = None
 
     @property
     def within(self) -> tuple[float, float]:

@@ -89,10 +89,9 @@ class Mixture(PriorSet):
             if not np.isfinite(log_odds := number("log_odds", log_odds)):
                 raise ValueError(f"log_odds must be finite; got {log_odds!r}. Give a weight of 0 or 1.")
             weight = float(expit(log_odds))
-        object.__setattr__(self, "first", first)
-        object.__setattr__(self, "second", second)
-        object.__setattr__(self, "weight", checked("weight", weight, 0, 1))
-        object.__setattr__(self, "log_odds", log_odds)
+        vars(self).update(
+            first=first, second=second, weight=checked("weight", weight, 0, 1), log_odds=log_odds
+        )
 
     def arguments(self) -> dict[str, Any]:
         weight = {"weight": self.weight} if self.log_odds is None else {"log_odds": self.log_odds}

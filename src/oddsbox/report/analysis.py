@@ -6,11 +6,10 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 import numpy as np
 
-from ..analysis.blocks import Progress
 from ..analysis.claims import Claim, Comparison
 from ..analysis.criterion import GREATER, LESS, Criterion
 from ..analysis.one_table import WITHOUT_EVENTS, without_events
@@ -18,7 +17,6 @@ from ..analysis.quantities import QUANTITIES
 from ..analysis.result import Analysis
 from ..bounds.answer import Bounds
 from ..posterior.measures import Measure
-from ..priors.base import PriorSet
 from ..priors.family import Member
 from ..rounding import DIGITS, nearest, number
 from ..text import capital, uncapital
@@ -45,15 +43,20 @@ _SLICED = (
 )
 
 
+class InAStudy(NamedTuple):
+    columns: dict[str, Any]
+    sections: Sections
+    methods: list[str]
+    tables: "dict[str, pd.DataFrame]"
+
+
 @dataclass
 class AnalysisDocument(Document):
     """A kind of data gives its names, its own blocks and its Methods' first sentences."""
 
     result: Analysis
     criterion: Criterion
-    n_jobs: int | None = None
     shown: tuple[str, ...] = ()  # only these quantities, in place of the whole summary
-    progress: Progress | None = None
 
     FILES = (
         *Document.FILES,
@@ -84,6 +87,10 @@ class AnalysisDocument(Document):
     def columns(self) -> dict[str, Any]:
         """What the printed CSV repeats in every row."""
         return dict(zip(("group1", "group2"), self.result.groups, strict=True))
+
+    def in_a_study(self) -> InAStudy:
+        """What a study shows of these data, beside its comparison of the priors."""
+        return InAStudy({}, {}, [], {})
 
     def other_verdicts(self) -> dict[str, str]:
         """Those that must stand beside the verdict in every format, by their names in CSV and JSON."""
@@ -181,14 +188,10 @@ class AnalysisDocument(Document):
 
     @cached_property
     def journal(self) -> Journal:
-        def analyse(priors: PriorSet, measure: Measure) -> Analysis:
-            is_own = (priors, measure) == (self.result.priors, self.result.measure)
-            return self.result if is_own else replace(self.result, priors=priors, measure=measure)
-
         greater = self.found.get("p_greater")
         claim = Claim(self.criterion, LESS if greater and greater.lower + greater.upper < 1 else GREATER)
         priors = {"this prior" if self.has_one_prior else "this set": self.result.priors}
-        return Journal(Comparison(analyse, priors, [claim], failures=self.failures))
+        return Journal(Comparison(self.result.under, priors, [claim], failures=self.failures))
 
     def scope(self, is_one: bool) -> tuple[str, str]:
         """What a verdict holds under, and what it may depend on, with one prior or with several."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
@@ -16,6 +16,7 @@ from ..analysis.design.size import no_claim
 from ..priors.base import PriorSet
 from ..rounding import chances, percent, rounded
 from . import methods
+from .as_json import as_json
 from .blocks import Block, Grid, Picture, Sections, Text
 from .document import Document, figure_files
 
@@ -26,7 +27,10 @@ _BY_FIRST_RISK = "The chance of each verdict, by the first group's true risk."
 
 @dataclass
 class DesignDocument(Document):
-    protocol: Protocol
+    assumed: Assumptions
+    priors: PriorSet
+    criterion: Criterion
+    design: Design | None = None  # one that is in hand, with whatever it has judged
 
     FILES = (
         *Document.FILES,
@@ -36,28 +40,32 @@ class DesignDocument(Document):
     title, headings = "Design of a trial", HEADINGS
     to_repeat = "This Python code repeats the design."
 
+    @cached_property
+    def protocol(self) -> Protocol:
+        return Protocol(self.assumed, self.priors, self.criterion, self.progress, self.design)
+
     def subtitle(self) -> str:
-        return subtitle(self.protocol.assumed)
+        return subtitle(self.assumed)
 
     def setting(self) -> dict[str, str]:
-        protocol, groups = self.protocol, self.protocol.assumed.groups
+        protocol, groups = self.protocol, self.assumed.groups
         sized = (f"{group} ({size:,})" for group, size in zip(groups, protocol.design.sizes, strict=True))
         return {
             "Groups": " against ".join(sized),
-            "Event": protocol.assumed.event,
-        } | methods.setting(protocol.priors, protocol.criterion.measure, groups)
+            "Event": self.assumed.event,
+        } | methods.setting(self.priors, self.criterion.measure, groups)
 
     def summary(self) -> Iterator[Block]:
         yield Text(" ".join(filter(None, [self.power(), self.type_one_error()])), "verdict", "Design: ")
         yield from (Text(sentence) for sentence in (self.size(), self.prior_probability()) if sentence)
         yield from self.grids()
-        remarks = self.protocol.priors.remarks(self.protocol.criterion.measure)
+        remarks = self.priors.remarks(self.criterion.measure)
         yield from (Text(remark, "note") for remark in remarks)
 
     def grids(self) -> Iterator[Grid]:
         protocol = self.protocol
-        headings = [f"risk in {group}" for group in protocol.assumed.groups]
-        if protocol.assumed.risks:
+        headings = [f"risk in {group}" for group in self.assumed.groups]
+        if self.assumed.risks:
             chances = protocol.by_first_risk[["risk1", "risk2", *self._verdicts]]
             yield _grid(_BY_FIRST_RISK, [*headings, *self._verdicts], chances)
         caption = "The type I error: the chance of each claim when the effect is at the threshold."
@@ -65,20 +73,20 @@ class DesignDocument(Document):
         yield _grid(caption, [*headings, f"wrongly {GREATER}", f"wrongly {LESS}"], errors)
 
     def power(self) -> str:
-        protocol, risks = self.protocol, self.protocol.assumed.risks
+        protocol, risks = self.protocol, self.assumed.risks
         if not (risks and protocol.claim):
-            return no_claim(protocol.criterion, risks) if risks else ""
-        (first, second), groups = protocol.design.sizes, protocol.assumed.groups
+            return no_claim(self.criterion, risks) if risks else ""
+        (first, second), groups = protocol.design.sizes, self.assumed.groups
         return (
             f"With {first:,} patient{'s' * (first > 1)} in {groups[0]} and {second:,} in {groups[1]}, at "
             f"true risks of {percent(risks[0])} and {percent(risks[1])}, the power is "
             f"{share(protocol.chances[protocol.claim], -1)}: that is the chance that {self._every} finds the "
-            f"{self._beyond(protocol.claim)} at the {percent(protocol.criterion.level)} level."
+            f"{self._beyond(protocol.claim)} at the {percent(self.criterion.level)} level."
         )
 
     def type_one_error(self) -> str:
         protocol, null = self.protocol, self.protocol.null
-        criterion, errors = protocol.criterion, protocol.errors
+        criterion, errors = self.criterion, protocol.errors
         lead = (
             f"If the {criterion.measure.label} is {criterion.cut}, at {self.null_risks()}, the type I error"
         )
@@ -93,7 +101,7 @@ class DesignDocument(Document):
         """The second group's risks that the type I error is over."""
         low, high = _risk(self.protocol.null.low), _risk(self.protocol.null.high)
         risks = f"any risk from {low} to {high}" if low != high else f"a risk of {low}"
-        return f"{risks} in {self.protocol.assumed.groups[1]}"
+        return f"{risks} in {self.assumed.groups[1]}"
 
     def size(self) -> str:
         if not (needed := self.protocol.needed):
@@ -111,7 +119,7 @@ class DesignDocument(Document):
         what = f"probability that the {self._beyond(self.protocol.claim or GREATER, 'is ')}"
         if not (chances := self.prior_chances()):
             return f"Before any data these priors give no {what}, as they are flat on the baseline risk."
-        over = "" if self.protocol.priors.is_single else " over the set"
+        over = "" if self.priors.is_single else " over the set"
         return f"Before any data, the {what} is {chances}{over}."
 
     def prior_chances(self) -> str:
@@ -123,7 +131,7 @@ class DesignDocument(Document):
     def details(self) -> Sections:
         from .. import plots
 
-        design, assumed = self.protocol.design, self.protocol.assumed
+        design, assumed = self.protocol.design, self.assumed
         sections: Sections = {"Power and type I error": list(curves(design, assumed))}
         with suppress(ValueError):  # with no proved order, there may be too many tables to judge them all
             draw = partial(plots.boundary, design, groups=assumed.groups)
@@ -134,10 +142,9 @@ class DesignDocument(Document):
         return sections
 
     def methods(self) -> list[str]:
-        protocol = self.protocol
         return [
-            analysis_plan(protocol.assumed, {"": protocol.priors}, [protocol.criterion]),
-            f"{self.findings()} {computation(protocol.assumed)}",
+            analysis_plan(self.assumed, {"": self.priors}, [self.criterion]),
+            f"{self.findings()} {computation(self.assumed)}",
         ]
 
     def findings(self) -> str:
@@ -145,11 +152,11 @@ class DesignDocument(Document):
         return " ".join(filter(None, sentences))
 
     def code(self) -> str:
-        protocol, assumed = self.protocol, self.protocol.assumed
-        question = ", ".join(f"{name}={value!r}" for name, value in protocol.criterion.keywords.items())
+        protocol, assumed = self.protocol, self.assumed
+        question = ", ".join(f"{name}={value!r}" for name, value in self.criterion.keywords.items())
         lines = [
             "import oddsbox as ob\n",
-            f"priors = {methods.call(protocol.priors)}",
+            f"priors = {methods.call(self.priors)}",
             f"question = dict({question})",
         ]
         if assumed.risks and assumed.power:
@@ -168,33 +175,49 @@ class DesignDocument(Document):
 
     def tables(self) -> dict[str, pd.DataFrame]:
         protocol = self.protocol
-        tables = {"design.csv": self.frame(), "type_one_error.csv": protocol.by_second_risk}
-        if protocol.assumed.risks:
+        tables = {"design.csv": self._frame, "type_one_error.csv": protocol.by_second_risk}
+        if self.assumed.risks:
             tables["power.csv"] = protocol.by_first_risk
         with suppress(ValueError):
             tables["boundary.csv"] = protocol.design.boundary()
         return tables
 
-    def frame(self) -> pd.DataFrame:
-        return pd.DataFrame([self.record()])
+    def printed(self, format: str) -> str:
+        from ..files import frame_to_text
 
-    def record(self) -> dict[str, object]:
-        return self.protocol.criterion.keywords | self.protocol.record()
+        protocol, assumed = self.protocol, self.assumed
+        if format != "json":
+            return self.text() if format == "text" else frame_to_text(self._frame, format)
+        return as_json(
+            {"priors": self.priors, "groups": assumed.groups, "event": assumed.event}
+            | self.criterion.keywords
+            | protocol.record()
+            | {
+                "within": assumed.within,
+                "by_first_risk": assumed.risks and protocol.by_first_risk.to_dict("records"),
+                "by_second_risk": protocol.by_second_risk.to_dict("records"),
+                "text": self.methods(),
+            }
+        )
+
+    @property
+    def _frame(self) -> pd.DataFrame:
+        return pd.DataFrame([self.criterion.keywords | self.protocol.record()])
 
     @property
     def _verdicts(self) -> list[str]:
         """Those that the priors can give."""
-        return [each for each in VERDICTS if each != DEPENDS or not _is_proper(self.protocol.priors)]
+        return [each for each in VERDICTS if each != DEPENDS or not _is_proper(self.priors)]
 
     @property
     def _every(self) -> str:
-        return "the analysis" if self.protocol.priors.is_single else "every prior in the set"
+        return "the analysis" if self.priors.is_single else "every prior in the set"
 
     def _beyond(self, claim: str, verb: str = "") -> str:
-        return f"{self.protocol.criterion.measure.label} {verb}{claim} than {self.protocol.criterion.cut}"
+        return f"{self.criterion.measure.label} {verb}{claim} than {self.criterion.cut}"
 
     def _rule(self) -> Grid:
-        design, groups, rows = self.protocol.design, self.protocol.assumed.groups, []
+        design, groups, rows = self.protocol.design, self.assumed.groups, []
         runs = design.runs
         for events in np.unique(np.linspace(0, design.sizes[1], _RULE_ROWS).round().astype(int)):
             cells: dict[str, list[str]] = {verdict: [] for verdict in self._verdicts}

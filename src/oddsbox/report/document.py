@@ -40,6 +40,9 @@ class Document(ABC):
     title = "Prior sensitivity report"
     headings = ("Verdict", "Data and priors")  # of the summary and of the setting
     to_repeat = "This Python code repeats the analysis."
+    # For its long steps.
+    n_jobs: int | None = None
+    progress: Callable[[int, int], None] | None = None
 
     @abstractmethod
     def subtitle(self) -> str: ...
@@ -115,8 +118,16 @@ class Document(ABC):
         """The verdict and the main numbers, as plain text."""
         return terminal.as_text(self.brief())
 
+    def printed(self, format: str) -> str:
+        """What a command prints: the text, or the first of its tables as CSV or JSON."""
+        from ..files import frame_to_text
+
+        if format == "text":
+            return self.text()
+        return frame_to_text(next(each for each in self.tables().values() if each is not None), format)
+
     def notebook(self) -> str:
-        """The same as HTML."""
+        """The same as `text`, in HTML."""
         from .page import fragment
 
         return fragment(self.brief())

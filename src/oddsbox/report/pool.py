@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import pandas as pd
@@ -22,8 +22,8 @@ from ..priors.heterogeneity import Tau
 from ..rounding import between, percent
 from ..text import listed
 from . import estimates, methods, missing, pool_words
-from .analysis import AnalysisDocument
-from .blocks import Block, Grid, Sections, Text
+from .analysis import AnalysisDocument, InAStudy
+from .blocks import Block, Grid, Picture, Sections, Text
 from .context import context_grid
 from .document import Tables, figure_files
 from .tipping import Tipping
@@ -154,6 +154,16 @@ class PoolDocument(AnalysisDocument):
             **sections,
             "Leave one out": list(self._without_each()),
         }
+
+    def in_a_study(self) -> InAStudy:
+        from .. import plots
+
+        result, searched = self.result, [pool_words.ALONE] * (not self.result.priors.is_single)
+        caption = "Each table by itself and their pool, under the first of the priors that answers."
+        draw = partial(plots.forest, result, level=self.criterion.level)
+        sections: Sections = {"Forest plot": [Picture("forest-0", caption, draw)]}
+        tables = {"studies.csv": result.review.to_frame()}
+        return InAStudy(pool_words.columns(result), sections, searched, tables)
 
     def recipe(self) -> str:
         return f"{pool_words.code(self.result)}\nresult" + f".{self.result.of}" * (self.result.of != "effect")

@@ -8,7 +8,6 @@ from typing import Any
 import pandas as pd
 
 from ..analysis import printed
-from ..analysis.blocks import Progress
 from ..analysis.criterion import Criterion
 from ..analysis.pooling.result import PoolAnalysis
 from ..analysis.quantities import REPORTED, SIDES
@@ -33,8 +32,6 @@ class PoolsDocument(Document):
     pools: Mapping[str, PoolAnalysis]
     criterion: Criterion
     command: str
-    n_jobs: int | None = None
-    progress: Progress | None = None
 
     FILES = (*Document.FILES, "pools.csv", *figure_files("forest", "forest-[0-9]*"))
     to_repeat = "This command repeats the analysis."

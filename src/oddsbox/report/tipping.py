@@ -7,9 +7,9 @@ from ..analysis.claims import opened
 from ..analysis.conflict import SURPRISING, conflicts
 from ..analysis.criterion import Criterion
 from ..analysis.result import Analysis
-from ..analysis.tipping import STRENGTH, TippingPoint, own_doubt, tipping
+from ..analysis.tipping import TippingPoint, own_doubt, tipping
 from ..priors.doubt import Doubt
-from ..rounding import between, number, rounded
+from ..rounding import between, number
 from ..text import capital, listed
 
 
@@ -22,28 +22,10 @@ class Tipping:
 
 def tipping_for(result: Analysis, criterion: Criterion) -> Tipping:
     point = tipping(result, criterion, doubt := own_doubt(result.priors))
-    return Tipping(
-        point, doubt, _of_strength(point, result) if doubt.words == STRENGTH.words else _along(point, doubt)
-    )
-
-
-def _of_strength(point: TippingPoint, result: Analysis) -> str:
-    """The tipping point of the imprecise Dirichlet model."""
-    verdict = f"the verdict “{point.verdict}”"
-    if not point.holds:
-        return f"There is no tipping point: even the weakest imprecise Dirichlet model gives {verdict}."
-    if point.prior is None:
-        return f"No Dirichlet prior worth up to {point.within[1]:g} observations overturns {verdict}."
-    # Each number is rounded to the side on which its sentence stays true.
-    added = [
-        f"{rounded(share * point.value, 1, 3)} {'non-' * (cell % 2)}events to {result.groups[cell // 2]}"
-        for cell, share in enumerate(point.prior.spec()["t"])
-        if share > 0
-    ]
-    return (
-        f"The tipping point is {STRENGTH.phrase.format(rounded(point.value, -1, 3))}: every weaker Dirichlet "
-        f"prior gives {verdict}. A prior that overturns it adds {' and '.join(added)}."
-    )
+    sentence = _along(point, doubt)
+    if point.prior and doubt.overturning:
+        sentence += f" A prior that overturns it {doubt.overturning(point.prior, result.groups)}."
+    return Tipping(point, doubt, sentence)
 
 
 def _along(point: TippingPoint, doubt: Doubt) -> str:

@@ -8,9 +8,9 @@ from typing import ClassVar
 
 import pandas as pd
 
-from ..analysis.blocks import Progress
 from ..analysis.criterion import LESS, Criterion
 from ..data.frames import distinct
+from ..errors import ConvergenceError
 from ..report.blocks import Block, Facts, Text
 from ..report.document import Document, figure_files
 from ..report.methods import described
@@ -28,7 +28,6 @@ class Study(Document):
     def __init__(self, plan: Plan, n_jobs: int | None = None) -> None:
         self.plan, self.n_jobs, self.title = plan, n_jobs, plan.title
         self.results: dict[tuple[str, Criterion], pd.DataFrame] = {}
-        self.progress: Progress | None = None  # of the step in hand
 
     @abstractmethod
     def rows(self, name: str, criterion: Criterion) -> pd.DataFrame:
@@ -50,16 +49,23 @@ class Study(Document):
             for case in sorted(cases, key=lambda case: self.plan.measures.index(case[1].measure))
         ]
 
-    def run(self, progress: Progress | None = None) -> None:
-        def share(before: int, done: int, whole: int) -> None:
-            if progress:
-                progress(before * whole + done, len(steps) * whole)
+    def run(self) -> None:
+        """Do the work. It is an error if there is no answer at all."""
+        steps, overall = self.steps(), self.progress or (lambda done, whole: None)
 
-        for before, step in enumerate(steps := self.steps()):
+        def share(before: int, done: int, whole: int) -> None:
+            overall(before * whole + done, len(steps) * whole)
+
+        for before, step in enumerate(steps):
             self.progress = partial(share, before)
             step()
             self.progress(1, 1)
-        self.progress = None
+        self.progress, problems = None, self.frame["problem"]
+        if problems.notna().all() and self.frame.filter(["verdict"]).isna().all(axis=None):
+            error = ConvergenceError if self.failures else ValueError
+            raise error(
+                f"{self.plan.files[0]}: nothing could be answered. The first problem: {problems.iloc[0]}"
+            )
 
     @cached_property
     def frame(self) -> pd.DataFrame:

@@ -6,7 +6,6 @@ from functools import cached_property
 import pandas as pd
 
 from ..analysis.criterion import GREATER, LESS, Criterion
-from ..analysis.design.protocol import Protocol
 from ..errors import ConvergenceError
 from ..report import design
 from ..report.blocks import Block, Grid, Sections, Text
@@ -27,10 +26,11 @@ class DesignStudy(Study):
         return {}
 
     def rows(self, name: str, criterion: Criterion) -> pd.DataFrame:
+        document = DesignDocument(self.plan.data, self.plan.priors[name], criterion)
+        document.progress = self.progress
         try:
-            protocol = Protocol(self.plan.data, self.plan.priors[name], criterion, self.progress)
-            row = protocol.record() | {"problem": None}
-            self.documents[name, criterion] = DesignDocument(protocol)
+            row = document.protocol.record() | {"problem": None}
+            self.documents[name, criterion] = document
         except (ValueError, ConvergenceError) as error:
             row = {"problem": str(error)}
             if isinstance(error, ConvergenceError):

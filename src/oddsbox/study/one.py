@@ -13,11 +13,8 @@ from ..analysis.criterion import Criterion
 from ..analysis.quantities import IN_BATCHES
 from ..analysis.tipping import own_doubt
 from ..api.results import Analysis
-from ..api.tables import analyze
-from ..posterior.measures import Measure
-from ..priors.base import PriorSet
 from ..report import methods, verdicts
-from ..report.analysis import CONFLICT, AnalysisDocument
+from ..report.analysis import CONFLICT, AnalysisDocument, InAStudy
 from ..report.blocks import Block, Grid, Picture, Sections, Text
 from ..report.journal import Journal
 from ..text import listed, uncapital
@@ -27,15 +24,13 @@ _TIPPING = "A tipping point is how far a kind of prior must be moved, along one 
 
 
 class OneStudy(Study):
-    FILES = (*Study.FILES, "table.csv")
+    """The plan's data are an analysis under the default priors, which is never asked anything."""
 
-    def analyse(self, priors: PriorSet, measure: Measure) -> Analysis:
-        result: Analysis = analyze(self.plan.data, priors, measure.name)
-        return result
+    FILES = (*Study.FILES, "table.csv", "studies.csv")
 
     @cached_property
     def comparison(self) -> Comparison:
-        return Comparison(self.analyse, self.plan.priors, self.plan.claims, failures=self.failures)
+        return Comparison(self.plan.data.under, self.plan.priors, self.plan.claims, failures=self.failures)
 
     @cached_property
     def journal(self) -> Journal:
@@ -58,7 +53,7 @@ class OneStudy(Study):
         result = self.comparison.result(priors, criterion.measure)
         document = isinstance(result, Analysis) and result.document(criterion.level, criterion.threshold)
         others = document.other_verdicts() if document else {}
-        return pd.DataFrame([row], columns=list(ADDED_COLUMNS)).assign(**others)
+        return pd.DataFrame([row], columns=list(ADDED_COLUMNS)).assign(**others, **self._own.columns)
 
     def subtitle(self) -> str:
         return f"Event: {self._first.event()}. Groups: {' against '.join(self._first.result.groups)}."
@@ -92,17 +87,17 @@ class OneStudy(Study):
                 )
         if rows := self._tipping_points:
             blocks.append(Grid("The tipping points.", ["threshold", "along the axis of", "finding"], rows))
-        return {"Results": blocks}
+        return {"Results": blocks} | self._own.sections
 
     def methods(self) -> list[str]:
         parts, grounds = self.comparison.parts, list(self.journal.grounds())
         design = self._first.design(list(self.journal.measures), methods.likelihood(*parts.values()))
         closing = [*self.journal.methods(), *[_TIPPING] * bool(self._tipping_points)]
         closing += [CONFLICT] * any(each.conflict for each in self._documents[self._leading[0]].values())
-        return [methods.paragraph(design, parts, self.plan.criteria, grounds, *closing)]
+        return [methods.paragraph(design, parts, self.plan.criteria, grounds, *closing), *self._own.methods]
 
     def tables(self) -> dict[str, pd.DataFrame]:
-        return super().tables() | {"table.csv": self.table(rounded=False)}
+        return super().tables() | {"table.csv": self.table(rounded=False)} | self._own.tables
 
     def _other_verdicts(self) -> Iterator[Grid]:
         found = {case: rows.filter(regex="^verdict_").iloc[0] for case, rows in self.results.items()}
@@ -159,4 +154,9 @@ class OneStudy(Study):
         results = (
             self.comparison.result(p, m) for m in self.plan.measures for p in self.comparison.parts.values()
         )
-        return next(each for each in results if isinstance(each, Analysis)).document()
+        first: Analysis = next((each for each in results if isinstance(each, Analysis)), self.plan.data)
+        return first.document(self.plan.criteria[0].level)
+
+    @cached_property
+    def _own(self) -> InAStudy:
+        return self._first.in_a_study()

@@ -7,6 +7,9 @@ from typing import Any
 from .. import arguments
 from ..analysis.claims import Claim
 from ..analysis.criterion import Criterion
+from ..api.tables import analyze
+from ..data.incomplete import Incomplete
+from ..data.table import Table
 from ..files.plans import read_toml
 from ..posterior.measures import MEASURES, Measure, as_measure
 from ..priors.base import PriorSet
@@ -84,6 +87,7 @@ def _data(given: dict[str, Any], path: Path, is_design: bool) -> tuple[Any, list
         data: Any = SOURCES[sources[0]](section := given[sources[0]], path.parent)
     with within("[missing]"):
         data = with_missing(data, given["missing"]) if "missing" in given else data
+    data = analyze(data) if isinstance(data, Table | Incomplete) else data
     return data, files + ([located(path.parent, section["file"])] if "file" in section else [])
 
 

@@ -2,20 +2,16 @@
 
 from pathlib import Path
 
-from ..analysis.blocks import Progress
 from ..analysis.design.protocol import Assumptions
-from ..api.pools import PoolAnalysis
-from ..errors import ConvergenceError
 from .base import Study
 from .data import Tables
 from .design import DesignStudy
 from .many import BatchStudy
 from .one import OneStudy
 from .plan import read_plan
-from .pool import PoolStudy
 
-# By the type of a plan's data. Whatever `analyze` takes needs no entry.
-STUDIES: dict[type, type[Study]] = {Assumptions: DesignStudy, PoolAnalysis: PoolStudy, Tables: BatchStudy}
+# By the type of a plan's data. Whatever gives one `Analysis` needs no entry.
+STUDIES: dict[type, type[Study]] = {Assumptions: DesignStudy, Tables: BatchStudy}
 
 
 def run_study(path: str | Path, n_jobs: int | None = None) -> Study:
@@ -33,20 +29,12 @@ def run_study(path: str | Path, n_jobs: int | None = None) -> Study:
     ValueError
         If the plan or its data cannot be read. The message names the file, the section and the key.
     """
-    return answered(prepared(path, n_jobs), path)
+    study = prepared(path, n_jobs)
+    study.run()
+    return study
 
 
 def prepared(path: str | Path, n_jobs: int | None = None, *, is_design: bool = False) -> Study:
     """The study of a plan that has been read and checked. Nothing is computed yet."""
     plan = read_plan(Path(path), is_design)
     return STUDIES.get(type(plan.data), OneStudy)(plan, n_jobs)
-
-
-def answered(study: Study, path: str | Path, progress: Progress | None = None) -> Study:
-    """The study, once it is known to have some answer."""
-    study.run(progress)
-    problems = study.frame["problem"]
-    if problems.notna().all() and study.frame.filter(["verdict"]).isna().all(axis=None):
-        error = ConvergenceError if study.failures else ValueError
-        raise error(f"{path}: nothing could be answered. The first problem: {problems.iloc[0]}")
-    return study
