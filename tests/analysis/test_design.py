@@ -58,7 +58,10 @@ def enumerated(sizes, *question):
         (ob.Mixture(ob.Normal(1, 0.2), ob.Normal(0, 2), 0.8), "or", None, (8, 8)),
         (LOGLINEAR, "or", 1.5, (6, 5)),
         (ob.LogLinear([0, 0, (-0.3, 0.3)], np.eye(3)), "or", None, (5, 4)),
+        (ob.LogLinear([(-1, 1), 0, (-0.3, 0.3)], np.eye(3) + 0.3), "or", None, (7, 6)),
         (LOGLINEAR, "rd", 0.1, (4, 4)),
+        ([ob.Beta.from_mean((0.2, 0.5), (1, 9)), ob.Beta(3, 1), ob.Dirichlet(1)], "rd", 0.1, (36, 34)),
+        (ob.Contaminated(ob.Beta((1, 3), 1), 0.05), "or", None, (20, 18)),
         (ob.AnyOf([UNIFORM, ob.NearIgnorance(1)]), "rr", 1.5, (9, 8)),
         (ob.DensityRatio(ob.Beta((1, 2), 1), 2), "rd", None, (7, 6)),
         (ob.Contaminated(ob.Beta(9, 1), 0.1), "or", None, (13, 12)),
@@ -89,7 +92,9 @@ def test_chances_are_those_of_fishers_test(risks):
 def test_tables_judged_are_in_proportion_to_the_size(monkeypatch, priors):
     judged, tails = set(), Judge.tails
     monkeypatch.setattr(
-        Judge, "tails", lambda self, a, c: judged.update(zip(a, c, strict=True)) or tails(self, a, c)
+        Judge,
+        "tails",
+        lambda self, a, c, cut: judged.update(zip(a, c, strict=True)) or tails(self, a, c, cut),
     )
     ob.design(600, 600, priors).boundary()
     assert len(judged) < 20 * 600
@@ -152,6 +157,22 @@ def test_sample_size_against_the_power_of_every_size(risks, power, allocation, t
     least, stays = np.argmax(powers >= power), np.flatnonzero(powers < power)[-1] + 1
     found = ob.sample_size(*risks, FISHER, power=power, allocation=allocation)
     assert (found.least, found.stays, found.claim) == (sizes[least], sizes[stays], "greater")
+    assert (found.least_power, found.stays_power) == pytest.approx(powers[[least, stays]], abs=1e-11)
+
+
+@pytest.mark.parametrize(
+    ("priors", "risks", "claim"),
+    [
+        (ob.Beta.from_mean((0.1, 0.6), (1, 6)), (0.85, 0.15), "greater"),
+        (ob.Contaminated(ob.Beta((1, 2), 1), 0.02), (0.05, 0.9), "less"),
+    ],
+    ids=str,
+)
+def test_sample_size_under_a_set_that_must_be_searched(priors, risks, claim):
+    powers = np.array([chance(enumerated((n, n), priors) == claim, *risks) for n in range(1, 14)])
+    least, stays = np.argmax(powers >= 0.8), np.flatnonzero(powers < 0.8)[-1] + 1
+    found = ob.sample_size(*risks, priors)
+    assert (found.least[1], found.stays[1]) == (least + 1, stays + 1)
     assert (found.least_power, found.stays_power) == pytest.approx(powers[[least, stays]], abs=1e-11)
 
 

@@ -52,13 +52,22 @@ class Envelope:
             answers.append(Bounds(lower, upper, (members[low], members[low + 1]), ends, standing, reason))
         return answers
 
-    def solve(self, problems: Problems, levels: Sequence[float] = ()) -> Extremes:
-        """Search. Where a proof reaches, a tail's bounds are on the true side of each of the `levels`."""
+    def solve(
+        self, problems: Problems, levels: Sequence[float] = (), start: Extremes | None = None
+    ) -> Extremes:
+        """Search. Where a proof reaches, a tail's bounds are on the true side of each of the `levels`.
+
+        Given members to `start` from, that proof takes the place of the search, so only the sides are true.
+        """
         count = len(problems.cases)
-        found = Extremes(np.full(count, np.nan), np.zeros(count, np.intp), np.zeros((count, self._width)))
+        found = start or Extremes(
+            np.full(count, np.nan), np.zeros(count, np.intp), np.zeros((count, self._width))
+        )
+        is_proved = levels and self.needs_search(problems) and self.can_prove(problems)
         for search in self.searches:
-            search.improve(problems, found)
-        if levels and self.needs_search(problems) and self.can_prove(problems):
+            if not (start and is_proved and all(each.points for each in search.grids(problems).regions)):
+                search.improve(problems, found)
+        if is_proved:
             with np.errstate(all="ignore"), one_blas_thread():
                 Prover(self.searches, problems, found).clear(levels)
         return found

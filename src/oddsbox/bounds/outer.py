@@ -93,7 +93,7 @@ class Prover:
                 which := np.flatnonzero(~done & (beyond.arguments[0] > 0) & (beyond.arguments[0] < 1))
             ):
                 break
-            furthest.loss[which] = before = self._losses(beyond, which, furthest)
+            furthest.loss[which] = before = losses_of(self.searches, beyond, which, furthest)
             x = -sides[which] * before
             # A hair further still, in case all the probability is at x itself.
             hair = np.clip(4e-16 * np.abs(x), 1e-100, 1e80)
@@ -108,15 +108,6 @@ class Prover:
             stuck = ~held & ~(furthest.loss[which] < before)
             margin[which[stuck]] = np.maximum(2 * (expit(gains) - expit(best)), 8 * margin[which])[stuck]
         return measure.from_link(outer), closed
-
-    def _losses(self, problems: Problems, which: Rows, found: Extremes) -> Floats:
-        """Those of other problems, at the members `found`."""
-        losses = np.empty(len(which))
-        for part in np.unique(found.part[which]):
-            search, own = self.searches[part], found.part[which] == part
-            values = found.coordinates[which[own], : len(search.family.ranges)]
-            losses[own] = problems.losses_at(search.model, search.grids(problems).link, which[own], values)
-        return losses
 
     def _prove(
         self,
@@ -149,6 +140,16 @@ class Prover:
                     loss = objective.loss(np.arange(len(u)), u)
                     search.descend(objective, u, loss, np.full(len(found.loss), 1e-12), found)
         return proved, best
+
+
+def losses_of(searches: Sequence[Search], problems: Problems, which: Rows, found: Extremes) -> Floats:
+    """Those of some problems, at the members that were `found` for others."""
+    losses = np.empty(len(which))
+    for part in np.unique(found.part[which]):
+        search, own = searches[part], found.part[which] == part
+        values = found.coordinates[which[own], : len(search.family.ranges)]
+        losses[own] = problems.losses_at(search.model, search.grids(problems).link, which[own], values)
+    return losses
 
 
 def _budget(family: Family, asked: Problems, is_verdict: bool) -> float:

@@ -24,18 +24,18 @@ class Census:
                 "range of risks, or use a set with a prior for each group."
             )
 
-    def runs(self, window: Window, claim: str | None = None) -> Runs:
+    def runs(self, window: Window) -> Runs:
         self.refuse_beyond_limit(window.shape[0] * window.shape[1])
         c, a = np.indices(window.shape).reshape(2, -1) + np.array([[window.c_low], [window.a_low]])
         tables = list(zip(a.tolist(), c.tolist(), strict=True))
         new = [table for table in tables if table not in self._known]
         for part in slices(len(new), step := self.judge.tables_a_block):
-            lower, upper = self.judge.tails(*np.array(new[part]).T)
-            self._known.update(zip(new[part], self.judge.criterion.verdict_codes(lower, upper), strict=True))
+            verdicts = self.judge.verdicts(self.judge.passed(*np.array(new[part]).T))
+            self._known.update(zip(new[part], verdicts, strict=True))
             self.judge.progress(min(part.start + step, len(new)), len(new))
         return Runs.joined(c, a, np.array([self._known[table] for table in tables]), window)
 
 
-def boundary_of(judge: Judge, blocks: int = 100) -> Walk | Census:
+def boundary_of(judge: Judge, blocks: int = 100, like: object = None) -> Walk | Census:
     """Tables with no order are judged up to this many `blocks`."""
-    return Walk(judge) if judge.rises_at_fixed_total else Census(judge, blocks)
+    return Walk(judge, like) if judge.rises_at_fixed_total else Census(judge, blocks)

@@ -4,6 +4,7 @@ A table is named by its events: a in the first group, and c in the second.
 """
 
 import math
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -19,12 +20,13 @@ NEGLIGIBLE = 1e-13
 
 
 class Window(NamedTuple):
-    """The tables with a and c in these ranges, ends included."""
+    """The tables with a and c in these ranges, ends included. Only those with these `totals` a + c matter."""
 
     a_low: int
     a_high: int
     c_low: int
     c_high: int
+    totals: tuple[float, float] = 0, math.inf
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -58,12 +60,17 @@ class Outcomes:
     """The tables that a trial of these sizes is at all likely to give, at these true risks."""
 
     def __init__(self, sizes: tuple[int, int], risks: tuple[float, float], tail: float = NEGLIGIBLE) -> None:
-        self.first, self.second = first, second = (
-            Events(sizes[0], risks[0], tail),
-            Events(sizes[1], risks[1], tail),
-        )
+        self.sizes, self.risks, self.tail = sizes, risks, tail
+        self.first, self.second = Events(sizes[0], risks[0], tail), Events(sizes[1], risks[1], tail)
+
+    @cached_property
+    def window(self) -> Window:
+        first, second, sizes = self.first, self.second, self.sizes
+        # The total is no more spread than a binomial with its mean (Hoeffding 1956).
+        total = Events(sum(sizes), min(np.dot(sizes, self.risks) / sum(sizes), 1), self.tail)
         # One more table on each side shows whether the likely ones lie at the edge of a run.
-        self.window = Window(max(first.low - 1, 0), min(first.high + 1, sizes[0]), second.low, second.high)
+        low, high = max(first.low - 1, 0), min(first.high + 1, sizes[0])
+        return Window(low, high, second.low, second.high, (total.low - 1, total.high + 1))
 
     def chance(self, c: Rows, start: Rows, stop: Rows) -> Floats:
         """For each c, its chance together with an a from `start` to before `stop`."""
@@ -87,7 +94,7 @@ class Runs(NamedTuple):
 
     def chances(self, outcomes: Outcomes) -> Floats:
         """The chance of each of VERDICTS."""
-        part = slice(*self.c.searchsorted([outcomes.window.c_low, outcomes.window.c_high + 1]))
+        part = slice(*self.c.searchsorted([outcomes.second.low, outcomes.second.high + 1]))
         weights = outcomes.chance(self.c[part], self.start[part], self.stop[part])
         return np.minimum(np.bincount(self.verdict[part], weights, len(VERDICTS)), 1.0)
 

@@ -129,7 +129,8 @@ class Design:
 
     def _runs_between(self, least: Floats, greatest: Floats) -> Runs:
         low, high = (Outcomes(self.sizes, risks.tolist()).window for risks in (least, greatest))
-        return self._boundary.runs(Window(low.a_low, high.a_high, low.c_low, high.c_high))
+        totals = low.totals[0], high.totals[1]
+        return self._boundary.runs(Window(low.a_low, high.a_high, low.c_low, high.c_high, totals))
 
 
 def risk(group: str, given: object) -> float:

@@ -102,11 +102,8 @@ class Protocol:
     @cached_property
     def chances(self) -> dict[str, float]:
         """Of each verdict at the assumed risks, if there are any."""
-        return (
-            dict(zip(VERDICTS, self.design.chances(*risks), strict=True))
-            if (risks := self.assumed.risks)
-            else {}
-        )
+        risks = self.assumed.risks
+        return dict(zip(VERDICTS, self.design.chances(*risks), strict=True)) if risks else {}
 
     @cached_property
     def by_first_risk(self) -> pd.DataFrame:
@@ -129,26 +126,20 @@ class Protocol:
     def record(self) -> dict[str, Any]:
         """The main numbers as one row."""
         prior, needed, risks = self.prior_probability, self.needed, self.assumed.risks
-        row: dict[str, Any] = _numbered("size", self.design.sizes) | (
-            _numbered("risk", risks) if risks else {}
-        )
+        row: dict[str, Any] = _numbered("size", self.design.sizes) | _numbered("risk", risks or ())
         row |= {f"chance_{name.replace(' ', '_')}": chance for name, chance in self.chances.items()}
         if self.claim:
             row |= {"claim": self.claim, "power": self.chances[self.claim]}
         for name in (GREATER, LESS):
             row[f"type_one_error_{name}"] = self.errors[name].error
-        row |= {
-            "prior_p_greater_lower": prior and prior.lower,
-            "prior_p_greater_upper": prior and prior.upper,
-        }
+        row |= {f"prior_p_greater_{side}": prior and getattr(prior, side) for side in ("lower", "upper")}
         if needed:
             row |= _numbered("least_size", needed.least) | _numbered("stays_size", needed.stays)
         return row
 
     def _frame(self, risks: Floats) -> pd.DataFrame:
-        return pd.DataFrame(
-            np.hstack([risks, self.design.along(risks)]), columns=["risk1", "risk2", *VERDICTS]
-        )
+        chances = self.design.along(risks)
+        return pd.DataFrame(np.hstack([risks, chances]), columns=["risk1", "risk2", *VERDICTS])
 
 
 def _pair(name: str, given: Any, check: Any) -> tuple[Any, Any]:
@@ -158,4 +149,4 @@ def _pair(name: str, given: Any, check: Any) -> tuple[Any, Any]:
 
 
 def _numbered(name: str, pair: Sequence[float]) -> dict[str, float]:
-    return {f"{name}1": pair[0], f"{name}2": pair[1]}
+    return {f"{name}{group}": value for group, value in enumerate(pair, 1)}

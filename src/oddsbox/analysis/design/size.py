@@ -100,16 +100,16 @@ class SizeSearch:
                 f"{no_claim(criterion, risks)} Give the risks that you hope for or, for non-inferiority, a "
                 "margin as the threshold."
             )
-        self.claim, self.judge = claim, Judge(priors, criterion, (1, 1))
+        self.claim, self.judge = claim, Judge(priors, criterion, (1, 1), claim=claim)
         self.largest = MAX_COSTLY_SIZE if any(each.is_costly for each in self.judge.families) else MAX_SIZE
         self.limit = int(self.largest / max(self.allocation, 1))
         self.tail = 1e-3 * min(self.power, 1 - self.power)
         self.trial = cache(self._trial)
-        self._tried = 0
+        self._tried, self._last = 0, boundary_of(self.judge)
 
     def run(self) -> SampleSize:
         textbook = self._textbook()
-        if isinstance(boundary := boundary_of(self.judge), Census):
+        if isinstance(boundary := self._last, Census):
             # About this many sizes are tried, each with all its likely tables.
             rows, columns = Outcomes(self.sizes(textbook), self.risks, self.tail).window.shape
             boundary.refuse_beyond_limit(rows * columns * int(10 + 2 * math.sqrt(textbook)))
@@ -119,7 +119,9 @@ class SizeSearch:
             if (stays := (self._first(_ladder(top)[::-1], reaching=False) or 0) + 1) > self.limit:
                 raise ValueError(
                     f"No size up to {self.largest:,} a group reaches and keeps a power of {self.power:g}: "
-                    + "with {:,} and {:,} it is {:.3g}. ".format(*self.sizes(top), self.trial(top).power)
+                    + "with {:,} and {:,} it is {:.3g}. ".format(
+                        *self.sizes(top), self.trial(top, exact=True).power
+                    )
                     + "Ask for less power, state risks further from the threshold, or use weaker priors."
                 )
         least = self._first([size for size in _ladder(top) if size < stays] + [stays], reaching=True) or stays
@@ -168,13 +170,16 @@ class SizeSearch:
 
     def _trial(self, size: int, more: int = 0, exact: bool = False) -> Trial:
         sizes = self.sizes(size)[0] + more, size
-        boundary = boundary_of(Judge(self.priors, self.criterion, sizes))
-        # Fewer tables will do unless the chance that they leave out could make the difference.
-        for tail in [NEGLIGIBLE] if exact else [self.tail, NEGLIGIBLE]:
-            outcomes = Outcomes(sizes, self.risks, tail)
-            runs = boundary.runs(outcomes.window, self.claim).only(self.claim)
-            power = float(runs.chances(outcomes)[VERDICTS.index(self.claim)])
-            if not self.power - 4 * self.tail < power < self.power:
+        # Fewer priors and fewer tables will do, unless what they leave out could make the difference.
+        for is_hopeful in (True, False) if self.judge.has_witnesses and not exact else (False,):
+            self._last = boundary_of(self.judge.sized(sizes, is_hopeful), like=self._last)
+            for tail in [NEGLIGIBLE] if exact else [self.tail, self.tail / 100, NEGLIGIBLE]:
+                outcomes = Outcomes(sizes, self.risks, tail)
+                runs = self._last.runs(outcomes.window).only(self.claim)
+                power = float(runs.chances(outcomes)[VERDICTS.index(self.claim)])
+                if abs(power - self.power) > 6 * tail:
+                    break
+            if power < self.power:
                 break
         edges, c = np.append(runs.start, runs.stop), np.tile(runs.c, 2)
         inner = (edges > outcomes.window.a_low) & (edges <= outcomes.window.a_high)
@@ -182,7 +187,7 @@ class SizeSearch:
         self._tried += 1
         if self.progress:
             self.progress(self._tried, self._tried + 10 + self._tried // 4)
-        return Trial(power, float(tooth) + 4 * self.tail * (power < self.power), runs, outcomes)
+        return Trial(power, float(tooth) + 6 * tail, runs, outcomes)
 
     def _textbook(self) -> int:
         """The size by the normal approximation with no prior, which only sets the scale of the search."""
