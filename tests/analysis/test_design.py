@@ -163,13 +163,13 @@ def test_sample_size_against_the_power_of_every_size(risks, power, allocation, t
 @pytest.mark.parametrize(
     ("priors", "risks", "claim"),
     [
-        (ob.Beta.from_mean((0.1, 0.6), (1, 6)), (0.85, 0.15), "greater"),
+        (ob.Beta.from_mean((0.1, 0.6), (1, 6)), (0.92, 0.08), "greater"),
         (ob.Contaminated(ob.Beta((1, 2), 1), 0.02), (0.05, 0.9), "less"),
     ],
     ids=str,
 )
 def test_sample_size_under_a_set_that_must_be_searched(priors, risks, claim):
-    powers = np.array([chance(enumerated((n, n), priors) == claim, *risks) for n in range(1, 14)])
+    powers = np.array([chance(enumerated((n, n), priors) == claim, *risks) for n in range(1, 16)])
     least, stays = np.argmax(powers >= 0.8), np.flatnonzero(powers < 0.8)[-1] + 1
     found = ob.sample_size(*risks, priors)
     assert (found.least[1], found.stays[1]) == (least + 1, stays + 1)
