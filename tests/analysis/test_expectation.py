@@ -133,3 +133,9 @@ def test_a_narrow_bump_on_a_rising_function_is_searched_for():
     inside = ob.analyze(table, ob.Arms(ob.Beta.from_mean(0.5125, 400), ob.Beta(1, 1)), "rd")
     expected = inside.mean().lower / 100 + 50 * inside.probability(0.0095, 0.0105).lower
     assert ob.analyze(table, priors, "rd").expectation(f).upper == pytest.approx(expected, rel=1e-4)
+
+
+def test_a_difference_under_a_normal_prior_keeps_its_digits_beside_the_pole():
+    result = ob.analyze(ob.Table(1, 0, 0, 1), ob.Normal(0.5, 2), "rd")
+    square = result.variance().lower + result.mean().lower ** 2
+    assert result.expectation(lambda x: x * x).lower == pytest.approx(square, rel=1e-9)

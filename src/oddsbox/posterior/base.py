@@ -21,6 +21,7 @@ class Posterior(ABC):
 
     link: Link
     is_mixed = False  # whether a part of its mass may be at a point
+    is_density_cheap = False  # beside its CDF
 
     @abstractmethod
     def mean(self, rows: Rows) -> Floats: ...
@@ -40,13 +41,17 @@ class Posterior(ABC):
     def density(self, rows: Rows, x: Floats) -> Floats:
         """The density at an x inside the support, with a small relative error."""
 
-    @abstractmethod
     def survival(self, rows: Rows, x: Floats) -> tuple[Floats, Floats]:
         """P(X > x) with a small absolute error, and a density that is good enough for Newton's method."""
+        return self.small_tail(rows, x, np.ones(len(rows), dtype=bool))
 
-    @abstractmethod
     def small_tail(self, rows: Rows, x: Floats, upper: Mask) -> tuple[Floats, Floats]:
-        """P(X > x) where `upper`, else P(X ≤ x), with a small relative error; and that density."""
+        """P(X > x) where `upper`, else P(X ≤ x), with a small relative error; and that density.
+
+        A subclass gives this, or else the whole of `tails`.
+        """
+        below, above, density = self.tails(rows, x, True)
+        return np.where(upper, above, below), density
 
     @abstractmethod
     def guess(self, rows: Rows, score: Floats) -> tuple[Floats, Floats]:

@@ -128,6 +128,8 @@ class Curved(Dependent):
     The moments of its ratio are finite between the `orders` (end, row).
     """
 
+    is_density_cheap = True
+
     def __init__(self, joint: Joint, link: Link, orders: Floats) -> None:
         super().__init__(joint.marginal, link)
         self.joint, self.slices, self.cases, self.orders = joint, joint.slices, joint.cases, orders

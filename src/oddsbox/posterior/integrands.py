@@ -19,6 +19,7 @@ class OfEffect(NamedTuple):
     values: Function
     marks: Floats = np.empty(0)
     reach: float = np.inf
+    is_common: bool = False  # whether all rows have the same functions
 
     def taken(self, at: Rows) -> "OfEffect":
         return self._replace(values=lambda own, x: self.values(at[own], x))
@@ -38,10 +39,11 @@ class OfRisks(NamedTuple):
 
     values: Callable[[Rows, Floats, Floats], Floats]
     levels: tuple[tuple[Link, Floats], ...] = ()
+    is_common: bool = False
 
     def taken(self, at: Rows) -> "OfRisks":
         levels = tuple((link, x[at]) for link, x in self.levels)
-        return OfRisks(lambda own, first, second: self.values(at[own], first, second), levels)
+        return OfRisks(lambda own, first, second: self.values(at[own], first, second), levels, self.is_common)
 
     def at_points(self, logits: Floats, x: Floats) -> Floats:
         return self.values(np.arange(len(x)), *logits[:, None])[:, 0]

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..numerics.arrays import Floats, Mask, Rows
+from ..numerics.arrays import Floats, Mask, Rows, distinct_rows
 from .base import FAR, Parts, Posterior
 from .integrands import Integrand
 from .links import Link
@@ -14,11 +14,15 @@ from .scales import PLAIN, RATIO, Scale, normalised
 Ask = Callable[[Posterior, Rows, Rows], Floats]
 
 
-def mixed(parts: Parts, log_weights: Floats) -> Parts:
-    """Mixtures with these unscaled weights (component, member), of posteriors laid out in the same way."""
-    members, count = np.arange(log_weights.shape[1]), sum(len(rows) for rows, _ in parts)
-    leans = (1, -1) if count > log_weights.size else (1,)  # some component has several limits
-    return [(members, Mixed(parts, normalised(log_weights), lean)) for lean in leans]
+def mixed(parts: Parts, log_weights: Floats, which: Rows | None = None) -> Parts:
+    """Mixtures with these unscaled weights (component, member).
+
+    The posteriors are laid out in the same way, unless `which` gives each component's place among them.
+    """
+    which = np.arange(log_weights.size) if which is None else which
+    has_several_limits = sum(len(rows) for rows, _ in parts) > which.max(initial=-1) + 1
+    members, weights = np.arange(log_weights.shape[1]), normalised(log_weights)
+    return [(members, Mixed(parts, weights, which, lean)) for lean in (1, -1)[: 1 + has_several_limits]]
 
 
 class Mixed(Posterior):
@@ -26,16 +30,14 @@ class Mixed(Posterior):
 
     is_mixed = True
 
-    def __init__(self, parts: Parts, log_weights: Floats, lean: int) -> None:
-        self.link = parts[0][1].link
-        self.log_weights = log_weights
-        self.weights = np.exp(log_weights)
-        self.lean = lean
+    def __init__(self, parts: Parts, log_weights: Floats, which: Rows, lean: int) -> None:
+        self.link, self.lean = parts[0][1].link, lean
+        self.log_weights, self.weights = log_weights, np.exp(log_weights)
         self._posteriors = [posterior for _, posterior in parts]
-        part, place = np.empty((2, log_weights.size), np.intp)
+        places = np.empty((2, log_weights.size), np.intp)
         for number, (members, _) in list(enumerate(parts))[::-lean]:
-            part[members], place[members] = number, np.arange(len(members))
-        self._part, self._place = part.reshape(log_weights.shape), place.reshape(log_weights.shape)
+            places[0, members], places[1, members] = number, np.arange(len(members))
+        self._part, self._place = places[:, which].reshape(2, *log_weights.shape)
 
     def mean(self, rows: Rows) -> Floats:
         mean = PLAIN.mix(self._places(PLAIN, rows), self.log_weights[:, rows])
@@ -54,21 +56,23 @@ class Mixed(Posterior):
         return np.asarray(self._each(rows, lambda part, own, _: part.shortfall(own, order)).max(axis=0))
 
     def density(self, rows: Rows, x: Floats) -> Floats:
-        densities = self._each(rows, lambda part, own, at: part.density(own, x[at]))
+        densities = self._each(rows, lambda part, own, at: part.density(own, x[at]), x)
         return np.asarray(np.exp(np.log(densities) + self.log_weights[:, rows]).sum(axis=0))
 
     def survival(self, rows: Rows, x: Floats) -> tuple[Floats, Floats]:
-        above, density = self._summed(rows, lambda part, own, at: np.array(part.survival(own, x[at])), 1e-17)
+        above, density = self._summed(
+            rows, lambda part, own, at: np.array(part.survival(own, x[at])), x, 1e-17
+        )
         return above, density
 
     def small_tail(self, rows: Rows, x: Floats, upper: Mask) -> tuple[Floats, Floats]:
         below, above, density = self._summed(
-            rows, lambda part, own, at: np.array(part.tails(own, x[at], True))
+            rows, lambda part, own, at: np.array(part.tails(own, x[at], True)), x
         )
         return np.where(upper, above, below), density
 
     def guess(self, rows: Rows, score: Floats) -> tuple[Floats, Floats]:
-        starts, spreads = self._each(rows, lambda part, own, at: np.array(part.guess(own, score[at])))
+        starts, spreads = self._each(rows, lambda part, own, at: np.array(part.guess(own, score[at])), score)
         heaviest = starts[self.weights[:, rows].argmax(axis=0), np.arange(len(rows))]
         weights = self.weights[:, rows] * (near := np.abs(starts) < 1e20)
         weights, starts = weights / weights.sum(axis=0), np.where(near, starts, 0)
@@ -85,7 +89,8 @@ class Mixed(Posterior):
         return np.where((spreads == 0) & (self.weights[:, rows] > 0), starts, np.nan)
 
     def expect(self, rows: Rows, integrand: Integrand) -> Floats:
-        return self._summed(rows, lambda part, own, at: part.expect(own, integrand.taken(at)))
+        given = np.arange(len(rows)) * (0.0 if integrand.is_common else 1.0)
+        return self._summed(rows, lambda part, own, at: part.expect(own, integrand.taken(at)), given)
 
     def _places(self, scale: Scale, rows: Rows) -> Floats:
         return self._each(rows, lambda part, own, _: scale.place(part, own))
@@ -94,20 +99,25 @@ class Mixed(Posterior):
         within = self._each(rows, lambda part, own, _: scale.log_variance(part, own))
         return scale.mixed_variance(self._places(scale, rows), within, self.log_weights[:, rows])
 
-    def _summed(self, rows: Rows, ask: Ask, least: float = 0.0) -> Floats:
+    def _summed(self, rows: Rows, ask: Ask, given: Floats, least: float = 0.0) -> Floats:
         weights = self.weights[:, rows]
-        return np.asarray((self._each(rows, ask, weights > least) * weights).sum(axis=-2))
+        return np.asarray((self._each(rows, ask, given, weights > least) * weights).sum(axis=-2))
 
-    def _each(self, rows: Rows, ask: Ask, needed: Mask | None = None) -> Floats:
-        """The answers (…, component, point), which are 0 for a component with no weight."""
+    def _each(self, rows: Rows, ask: Ask, given: Floats | None = None, needed: Mask | None = None) -> Floats:
+        """The answers (…, component, point), which are 0 for a component with no weight.
+
+        Mixtures have many components in common, and each is asked once for each value that is `given`.
+        """
         needed = self.log_weights[:, rows] > -np.inf if needed is None else needed
-        answers = None
+        answers, given = None, np.zeros(len(rows)) if given is None else given
         for number, posterior in enumerate(self._posteriors):
             component, at = (needed & (self._part[:, rows] == number)).nonzero()
             if len(at):
-                found = ask(posterior, self._place[component, rows[at]], at)
+                own = self._place[component, rows[at]]
+                first, same = distinct_rows(np.column_stack([own, given[at]]))
+                found = ask(posterior, own[first], at[first])
                 answers = np.zeros(found.shape[:-1] + needed.shape) if answers is None else answers
-                answers[..., component, at] = found
+                answers[..., component, at] = found[..., same]
         return np.zeros(needed.shape) if answers is None else answers
 
 
@@ -131,9 +141,6 @@ class Atoms(Posterior):
 
     def density(self, rows: Rows, x: Floats) -> Floats:
         return np.where(np.abs(x - self.x[rows]) <= 1e-12 * np.maximum(np.abs(x), 1e-3), np.inf, 0)
-
-    def survival(self, rows: Rows, x: Floats) -> tuple[Floats, Floats]:
-        return 1.0 * (self.x[rows] > x), np.zeros(len(rows))
 
     def small_tail(self, rows: Rows, x: Floats, upper: Mask) -> tuple[Floats, Floats]:
         return 1.0 * ((self.x[rows] > x) == upper), np.zeros(len(rows))

@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 from scipy.special import expit
 
-from ..numerics.arrays import Floats, Rows
+from ..numerics.arrays import Floats, Rows, distinct_rows
 from .base import Model, Parts, Posterior
 from .conjugate import log_marginal
 from .independent import independent
@@ -30,8 +30,10 @@ class RiskMixtures(Model):
 
     def __call__(self, link: Link, cases: Rows, values: Floats) -> Parts:
         pairs = list(product(*self._updated(cases, values)))
-        first, second = (Shapes(*np.hstack([pair[group][1] for pair in pairs])) for group in (0, 1))
-        return mixed(independent(first, second, link), np.array([one[0] + two[0] for one, two in pairs]))
+        kernels = np.hstack([[*one[1], *two[1]] for one, two in pairs])
+        distinct, which = distinct_rows(kernels.T)
+        parts = independent(Shapes(*kernels[:4, distinct]), Shapes(*kernels[4:, distinct]), link)
+        return mixed(parts, np.array([one[0] + two[0] for one, two in pairs]), which)
 
     def log_marginal(self, cases: Rows, values: Floats) -> Floats:
         first, second = ([each[0] for each in group] for group in self._updated(cases, values))
@@ -52,16 +54,20 @@ class NormalMixtures(Model):
         self.normal, self.likelihood, self.components = normal, normal.likelihood, components
 
     def __call__(self, link: Link, cases: Rows, values: Floats) -> Parts:
-        log_weights, *flat = self._updated(cases, values)
-        return mixed(self.normal(link, *flat), log_weights)  # type: ignore[arg-type]
+        log_weights, own, priors, which = self._updated(cases, values)
+        return mixed(self.normal(link, own, priors), log_weights, which)
 
     def log_marginal(self, cases: Rows, values: Floats) -> Floats:
         return np.asarray(np.logaddexp.reduce(self._updated(cases, values)[0]))
 
-    def _updated(self, cases: Rows, values: Floats) -> tuple[Floats, Rows, Floats]:
+    def _updated(self, cases: Rows, values: Floats) -> tuple[Floats, Rows, Floats, Rows]:
+        """The log weights; the distinct components' cases and priors; and each one's place among those."""
         log_weights, means, sds = self.components(cases, values)
-        flat = np.tile(cases, len(means)), np.column_stack([means.ravel(), sds.ravel()])
-        return log_weights + self.normal.log_marginal(*flat).reshape(means.shape), *flat
+        flat = np.column_stack([np.tile(cases, len(means)), means.ravel(), sds.ravel()])
+        distinct, which = distinct_rows(flat)
+        own, priors = flat[distinct, 0].astype(np.intp), flat[distinct, 1:]
+        fits = self.normal.log_marginal(own, priors)[which].reshape(means.shape)
+        return log_weights + fits, own, priors, which
 
 
 @dataclass(frozen=True)

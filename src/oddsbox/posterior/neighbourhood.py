@@ -59,13 +59,6 @@ class Around(Posterior):
             np.nan_to_num(below * above * (density / other + density * np.exp(-log_favoured) + fall)),
         )
 
-    def survival(self, rows: Rows, x: Floats) -> tuple[Floats, Floats]:
-        return self.tails(rows, x, False)[1:]
-
-    def small_tail(self, rows: Rows, x: Floats, upper: Mask) -> tuple[Floats, Floats]:
-        below, above, density = self.tails(rows, x, True)
-        return np.where(upper, above, below), density
-
     def between(self, rows: Rows, low: Floats, high: Floats) -> Floats:
         inside = self.base.between(rows, low, high)
         ends = self.base.tails(np.tile(rows, 2), np.append(low, high), True)

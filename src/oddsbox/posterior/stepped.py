@@ -72,9 +72,6 @@ class Reweighted(Posterior):
     def log_ratio_variance(self, rows: Rows) -> Floats:
         return self._spread(rows, RATIO, True).log_variance
 
-    def survival(self, rows: Rows, x: Floats) -> tuple[Floats, Floats]:
-        return self.small_tail(rows, x, np.ones(len(rows), dtype=bool))
-
     def guess(self, rows: Rows, score: Floats) -> tuple[Floats, Floats]:
         return self.base.guess(rows, score)
 

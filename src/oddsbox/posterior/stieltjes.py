@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..numerics.arrays import Floats, Mask, Rows, where_true
-from ..numerics.pieces import TO_SLOPES, TOLERANCE, Divergence, Masses, Pieces, misfit
-from ..numerics.quadrature import NEGLIGIBLE, NODES, between
+from ..numerics.pieces import TO_SLOPES, TOLERANCE, Divergence, Masses, Pieces, inner_nodes, misfit
+from ..numerics.quadrature import NEGLIGIBLE, NODES, WEIGHTS, between
 from .integrands import OfEffect
 
 if TYPE_CHECKING:
@@ -56,7 +56,8 @@ def tabulate(
 
     def weigh(at: Rows, nodes: Floats, precise: Mask, shaped: Mask) -> Masses:
         below, above = np.zeros((2, *nodes.shape))
-        node, panel = (shaped | (np.abs(NODES) == 1)[:, None]).nonzero()
+        by_density = shaped & posterior.is_density_cheap
+        node, panel = ((shaped ^ by_density) | (np.abs(NODES) == 1)[:, None]).nonzero()
         below[node, panel], above[node, panel], _ = posterior.tails(
             rows[at[panel]], nodes[node, panel], precise[panel]
         )
@@ -67,10 +68,17 @@ def tabulate(
         cdf = np.where(below[-1] < above[0], below, -above)
         noise = np.where(precise, np.minimum(_RELATIVE * np.abs(cdf).max(axis=0), _ABSOLUTE), _ABSOLUTE)
         mass = cdf[-1] - cdf[0]
-        shape_error = np.where(shaped, np.maximum(misfit(cdf) - noise, 0), np.abs(mass))
-        return Masses(
-            np.where(shaped, TO_SLOPES @ (cdf - cdf[0]), mass / 2), _ABSOLUTE * ~precise, shape_error
-        )
+        density, misfits = TO_SLOPES @ (cdf - cdf[0]), misfit(cdf)
+        if len(own := where_true(by_density)):
+            (left, right), owners = nodes[[0, -1]][:, own], np.tile(rows[at[own]], len(nodes))
+            heights = posterior.density(owners, inner_nodes(left, right).ravel()).reshape(len(nodes), -1)
+            heights *= (right - left) / 2
+            # The CDF still gives the mass. Integrating a polynomial shrinks its last terms more than 8 times.
+            lacking = mass[own] - WEIGHTS @ heights
+            density[:, own], misfits[own] = heights + lacking / 2, misfit(heights) / 8 + np.abs(lacking)
+            shaped = shaped & ~(by_density & ~(misfits < mass))  # as beside a pole
+        shape_error = np.where(shaped, np.maximum(misfits - noise, 0), np.abs(mass))
+        return Masses(np.where(shaped, density, mass / 2), _ABSOLUTE * ~precise, shape_error)
 
     edges = _edges(posterior, rows, integrand, np.broadcast_to(gain, len(rows)), endless)
     if endless.any():

@@ -90,11 +90,11 @@ class Expectation(Question):
     def integrand(self) -> Integrand:
         sign = self.trend or 1
         if self.of_risks:
-            return OfRisks(lambda at, first, second: sign * of_logits(self.function, first, second)[None])
+            return OfRisks(lambda at, *logits: sign * of_logits(self.function, *logits)[None], is_common=True)
         reach = _REACH if self.measure.is_ratio else np.inf
         sizes = np.geomspace(1e-12, min(self.measure.link.span, _REACH), 1500)
         marks = rough_points(self._of_effect, np.concatenate([-sizes[::-1], sizes]))
-        return OfEffect(lambda at, x: sign * self._of_effect(x)[None], marks, reach)
+        return OfEffect(lambda at, x: sign * self._of_effect(x)[None], marks, reach, is_common=True)
 
     @cached_property
     def _is_cramped(self) -> bool:

@@ -34,6 +34,9 @@ class Completions(Extended):
             zip(self.incomplete.shares, self.incomplete.missing, strict=True)
         ):
             each = Range.share(share, missing).named("share of events among the missing", group)
+            # So few move a posterior by two standard deviations at most, and nearly in a straight line.
+            if missing <= 2 * min(self.incomplete.table.counts[2 * group :][:2]) ** 0.5:
+                each = each._replace(points=3)
             ranges.append(each if missing else each.fixed(-1))
         return ranges
 
