@@ -268,3 +268,12 @@ def test_strata_agree_with_a_crosstab():
     )
     assert tuple(tables[["missing1", "missing2"]].sum()) == total.missing
     assert sum(total.totals) + total.left_out == (frame.arm != "other").sum()
+
+
+@pytest.mark.parametrize("counts", [[3.5, 20.25, 7.5, 15], [1, 2, 3, 4]])
+def test_four_cells_are_not_four_patients(counts):
+    cells = pd.DataFrame({"arm": list("aabb"), "died": list("ynyn"), "k": counts})
+    coding = {"group": "arm", "outcome": "died", "event": "y", "reference": "b"}
+    with pytest.raises(ValueError, match="Give --count k"):
+        Table.from_records(cells, **coding)
+    assert list(Table.from_records(cells, count="k", **coding).counts) == counts

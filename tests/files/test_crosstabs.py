@@ -80,3 +80,8 @@ def test_more_groups_and_grades(save):
 def test_doubtful_crosstabs(save, text, cause):
     with pytest.raises(ValueError, match=cause):
         read(save(text))
+
+
+def test_two_unrelated_outcomes_are_not_a_crosstab(save):
+    with pytest.raises(ValueError, match=r"'Stroke' may count .* or another outcome"):
+        read(save(",Died,Stroke\nLaser,30,12\nSham,40,15\n"))

@@ -69,10 +69,9 @@ def melt_crosstab(cells: pd.DataFrame, coding: Coding) -> pd.DataFrame:
     elif len(others) == 1 and not several(coding.non_event):
         [other] = others
         is_checked = totals.notna().any(axis=None) or sizes.notna().any(axis=None)
-        may_be_total = (2 * inner[other] >= inner.sum(axis=1)).all()
-        if may_be_total and not is_checked and not _OPPOSITE.search(key(other).casefold().replace("_", " ")):
+        if not is_checked and not _OPPOSITE.search(key(other).casefold().replace("_", " ")):
             raise ValueError(
-                f"{other!r} may count those without the event, or all the patients, or something else. Give "
+                f"{other!r} may count those without the event, or all the patients, or another outcome. Give "
                 f"--non-event {quote(str(other))} for the first, or rename it 'Total' for the second"
             )
         log.info("%r was taken to mean no event.", other)

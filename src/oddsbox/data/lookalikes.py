@@ -63,16 +63,20 @@ def refuse_cell_counts(frame: pd.DataFrame, names: Names) -> None:
     is_personal = any(_is(name, _SUBJECT) and each.is_unique for name, each in others.items())
     tallies = [name for name in _tallies(frame, names, others) if not is_personal or _is(name, _COUNT)]
     suspects = [name for name in others if _is(name, _FREQUENCY if of_patients else _COUNT)]
+    # Hardly any study has just one patient in each of the four cells.
+    pairs = frame[[names["group"], names["outcome"]]]
+    is_one_a_cell = (
+        len(pairs) == len(pairs.drop_duplicates()) == math.prod(pairs.nunique()) and not of_patients
+    )
     # Those with a count's name go first, so that the message names the right column.
     for name in sorted([*suspects, *tallies], key=lambda name: not _is(name, _COUNT)):
         values = _counts(others[name])
         # Counts may run 1, 2, 3, 4 by chance, but not for long.
-        numbering = (
-            len(values) > (_FEW if _is(name, _FREQUENCY, "counts?") else 2) and (np.diff(values) == 1).all()
-        )
-        if not len(values) or (values == 1).all() or numbering:
+        is_short = len(values) <= _FEW and (is_one_a_cell or _is(name, _FREQUENCY, "counts?"))
+        is_numbering = len(values) > 2 and not is_short and (np.diff(values) == 1).all()
+        if not len(values) or (values == 1).all() or is_numbering:
             continue
-        if _is(name, _COUNT) or (values.max() > 1 and not (values % 1).any()):
+        if _is(name, _COUNT) or is_one_a_cell or (values.max() > 1 and not (values % 1).any()):
             raise ValueError(
                 f"column {name!r} looks like the number of patients that each row stands for. Give --count "
                 f'{quote(str(name))} if it is, or --count "" if each row is one patient'
