@@ -1,5 +1,6 @@
 import dataclasses
 
+import pandas as pd
 import pytest
 
 import oddsbox as ob
@@ -33,6 +34,19 @@ def test_a_bound_that_is_too_narrow_is_caught(monkeypatch):
 
 def test_a_median_of_zero_agrees_where_a_limit_has_no_spread():
     assert ob.analyze(ob.Table(1, 0, 0, 1), measure="rd").verify(digits=9)["agrees"].all()
+
+
+def test_a_prior_on_the_risk_ratio_is_verified_without_events():
+    result = ob.analyze(ob.Table(0, 10, 0, 12), ob.Normal(0.2, 1, on="rr"), "rr")
+    assert result.verify()["agrees"].all()
+
+
+def test_a_pools_moments_are_verified_over_a_density_ratio_class():
+    tables = [(0, 10, 0, 12), (1, 0, 0, 1), (0, 36, 4, 27), (3, 1997, 0, 1900)]
+    priors = ob.DensityRatio(ob.Normal(0, 2), 2)
+    frame = pd.DataFrame(tables, columns=list("abcd"))
+    result = ob.pool(frame, priors, heterogeneity=ob.HalfNormal(0.5), measure="rr", baseline=0.1)
+    assert result.verify()["agrees"].all()
 
 
 def test_a_prior_on_the_risk_ratio_is_verified():

@@ -62,9 +62,7 @@ def test_a_far_tail_is_fishers_p_value():
 @pytest.mark.parametrize("measure", ["or", "log_or", "log_rr"])
 def test_kumaraswamy_moments_with_alpha_one_are_betas_on_huge_counts(measure):
     found, expected = (
-        Independent(
-            Risk(1e12, 3, 1, 0.3, family), Risk(7e11, 2e11, 1, 2.5, family), measure, 12, series=False
-        )
+        Independent(Risk(1e12, 3, 1, 0.3, family), Risk(7e11, 2e11, 1, 2.5, family), measure, 12)
         for family in ("kumaraswamy", "beta")
     )
     assert close(found.mean(), expected.mean(), 12)

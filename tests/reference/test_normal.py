@@ -57,6 +57,27 @@ def test_a_flat_prior_on_the_log_risks_adds_a_non_event_to_each_group(measure, x
         assert abs(getattr(found, question)(*given) / getattr(expected, question)(*given) - 1) < 1e-7
 
 
+def test_a_variance_keeps_its_digits_on_huge_counts():
+    counts = (1e11, 2e11, 9e10, 2.1e11)
+    expected = Independent(Risk(*counts[:2], 0, 0, "beta"), Risk(*counts[2:], 0, 0, "beta"), "rr")
+    assert abs(NormalPosterior(counts, 0, 1e8, "rr").variance() / expected.variance() - 1) < 1e-11
+
+
+@pytest.mark.parametrize("x", [0.2, 1e-3, 1e-9])
+def test_a_tight_prior_meets_a_curve_of_the_difference_twice(x):
+    # With the log OR at 1, the RD is x at two logits z of the second risk, one on each side of −1/2.
+    def kernel(z):
+        return expit(z + 1) * expit(-z - 1) * expit(z) * expit(-z) ** 2
+
+    def expit(z):
+        return 1 / (1 + mp.exp(-z))
+
+    reach = 2 * mp.asinh(mp.sqrt((mp.sinh(0.5) / x - mp.cosh(0.5) - 1) / 2))
+    slope = x * x * mp.sinh(reach) / mp.sinh(0.5)
+    expected = (kernel(reach - 0.5) + kernel(-reach - 0.5)) / slope / mp.quad(kernel, [-40, -4, 0, 4, 40])
+    assert abs(NormalPosterior((1, 1, 1, 2), 1, 1e-6, "rd").density(x) / expected - 1) < 1e-8
+
+
 def test_more_digits_are_all_right():
     found = NormalPosterior((4, 3, 2, 6), 0, 1e14, "or", digits=22)
     # The odds of Beta(4, 3) have the mean 4 / 2, and the inverse odds of Beta(2, 6) the mean 6 / 1.

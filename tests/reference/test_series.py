@@ -25,9 +25,17 @@ def test_the_prior_integrates_to_one():
 
 
 def test_moments_agree_with_quadrature():
-    series, quadrature = (Independent(FIRST, SECOND, "or", series=flag) for flag in (True, False))
-    assert mp.almosteq(series.moment(-0.5), quadrature.moment(-0.5), 1e-15)
-    assert mp.almosteq(series.variance(), quadrature.variance(), 1e-15)
+    def by_series(r):
+        first, second = (
+            series_integral(risk, k, -k, 18) / series_integral(risk, digits=18)
+            for risk, k in ((FIRST, r), (SECOND, -r))
+        )
+        return first * second
+
+    quadrature = Independent(FIRST, SECOND, "or")
+    with mp.workdps(30):
+        assert mp.almosteq(by_series(-0.5), quadrature.moment(-0.5), 1e-15)
+        assert mp.almosteq(by_series(2) - by_series(1) ** 2, quadrature.variance(), 1e-15)
 
 
 @pytest.mark.parametrize(
@@ -39,7 +47,7 @@ def test_moments_agree_with_quadrature():
     ],
 )
 def test_the_cdf_agrees_with_quadrature(first, second, x, digits):
-    quadrature = Independent(first, second, "or", series=False).cdf(x)
+    quadrature = Independent(first, second, "or").cdf(x)
     assert abs(series_cdf(first, second, x, digits) / quadrature - 1) < 10**-digits
 
 

@@ -46,7 +46,7 @@ def verify(result: Analysis, criterion: Criterion, digits: int = 12) -> pd.DataF
     for number, ((name, place), (question, given)) in enumerate(asked.items()):
         bound, extreme = (found[name].lower, found[name].upper)[place], (min, max)[place]
         measure = question.measure.name
-        if question.link(np.array(given)) is not question.measure.link:
+        if question.link(np.array(given)) is not question.measure.link and "expected_log_or" in found:
             measure, given = "log_or", [0]  # the chance of an effect past the null is cheapest for the OR
         limits = posteriors(replace(found[name].members[place], values=()), measure)
         exact = extreme(float(_exactly(each, question, bound, *given)) for each in limits)

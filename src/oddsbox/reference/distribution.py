@@ -1,14 +1,24 @@
 """The questions that every reference posterior answers, on the measure's own scale."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from functools import cache
+from typing import NamedTuple
 
 from mpmath import mp
 
 from .measures import LINKS, RATIOS
 from .precision import FLOOR, Real, working
 from .roots import find_quantile
+
+
+class Cell(NamedTuple):
+    """The effects above `low` and up to `high`, on the additive scale."""
+
+    low: Real
+    high: Real
+    weight: Real = 1
 
 
 class Distribution(ABC):
@@ -27,7 +37,6 @@ class Distribution(ABC):
         self.measure, self.digits, self._lost = measure, digits, lost
         self._link, self._is_ratio = LINKS[measure], measure in RATIOS
         self._reach = mp.one if measure == "rd" else mp.inf
-        self._floor = -self._reach  # where the density starts
         self._known_tail = cache(self._bounded_tail)
 
     def mean(self) -> Real:
@@ -77,10 +86,6 @@ class Distribution(ABC):
         """The posterior of what the prior is on. It differs in a pool, for a new study and for τ."""
         return self
 
-    def _power_below(self, power: int, centre: Real, y: Real, places: int) -> Real | None:
-        """E[(measure − centre)^power] over the effects up to y, if there is a quick route to it."""
-        return None
-
     def _working(self) -> AbstractContextManager[None]:
         return working(self.digits + self._lost)
 
@@ -96,13 +101,40 @@ class Distribution(ABC):
     def _quantile(self, p: Real, guess: Real | None) -> Real:
         if p in (0, 1):
             return self._reach if p else -self._reach
-        centre, scale = self._location()
         if guess is None:
+            centre, scale = self._location()
             guess = centre + scale * mp.sign(p - 0.5) * mp.sqrt(-mp.ln(4 * p * (1 - p)) * mp.pi / 2)
+        else:
+            scale = abs(guess) / 10 or mp.mpf(0.1)
         return find_quantile(self._known_tail, self._density, self._link, p, guess, scale, self.digits)
 
+    def _tail(self, y: Real, upper: bool) -> Real:
+        return self._distance(0, 0, [Cell(y, self._reach) if upper else Cell(-self._reach, y)])
+
+    def _moment(self, r: Real) -> Real:
+        """The expectation of exp(r·y)."""
+        return self._about(r, 0)
+
+    def _mean(self) -> Real:
+        return self._about(1, 0)
+
+    def _variance(self) -> Real:
+        """The variance on the measure's own scale."""
+        return mp.inf if mp.isinf(mean := self.mean()) else self._about(2, mean)
+
+    def _about(self, power: Real, centre: Real) -> Real:
+        """E[(measure − centre)^power], from integrals of positive functions."""
+        middle = self._additive(centre)
+        below, above = Cell(-self._reach, middle), Cell(middle, self._reach)
+        if middle == -self._reach:
+            return self._distance(power, centre, [above])
+        if power == 1:
+            return self._distance(1, centre, [above]) - self._distance(1, centre, [below])
+        return self._distance(power, centre, [below, above])
+
     @abstractmethod
-    def _tail(self, y: Real, upper: bool) -> Real: ...
+    def _distance(self, power: Real, centre: Real, cells: Sequence[Cell]) -> Real:
+        """E[|measure − centre|^power] over weighted cells, none of which has the centre inside it."""
 
     @abstractmethod
     def _density(self, y: Real) -> Real: ...
@@ -110,17 +142,6 @@ class Distribution(ABC):
     @abstractmethod
     def _location(self) -> tuple[Real, Real]:
         """A rough centre and scale."""
-
-    @abstractmethod
-    def _moment(self, r: Real) -> Real:
-        """The expectation of exp(r·y)."""
-
-    @abstractmethod
-    def _mean(self) -> Real: ...
-
-    @abstractmethod
-    def _variance(self) -> Real:
-        """The variance on the measure's own scale."""
 
 
 def _number(x: Real) -> Real:

@@ -1,32 +1,21 @@
 """The posterior of a measure when the two groups' risks are independent."""
 
-from collections.abc import Iterator
-from contextlib import suppress
-from functools import cache, cached_property, partial
-from math import comb
+from functools import cached_property
 
 from mpmath import mp
 
-from oddsbox.errors import ConvergenceError
-
-from .distribution import Distribution
 from .group import Group
-from .measures import Point, Track, level_curve, unbounded_at_null
-from .precision import FLOOR, Real, tolerance, working
-from .quadrature import find_peak, integrate, integrate_product, landmarks
+from .joint import Joint
+from .measures import Link, LogPrior, linked, log_rest
+from .precision import Real
 from .risk import Risk
-from .series import series_cdf
-
-# Beyond this length, quadrature is quicker than the series for the CDF.
-_QUICK_CDF_TERMS = 600
 
 
-class Independent(Distribution):
+class Independent(Joint):
     """The posterior of `measure` under a Beta or Kumaraswamy prior on each group.
 
     Where a limit has no single value, `lean=1` takes the one in which the effect is greatest, and
-    `lean=-1` least. Andrade's series are used where they are quick, unless `series` is false. A moment
-    of the form 0·∞ is infinite, but with `free_limits` the lean decides that too.
+    `lean=-1` least. A moment of the form 0·∞ is infinite, but with `free_limits` the lean decides that too.
     """
 
     def __init__(
@@ -37,86 +26,66 @@ class Independent(Distribution):
         digits: int = 15,
         lean: int = 1,
         *,
-        series: bool = True,
         free_limits: bool = False,
     ) -> None:
-        super().__init__(measure, digits, first.digits_lost + second.digits_lost)
+        super().__init__(measure, digits, max(first.digits_lost, second.digits_lost))
         if lean not in (1, -1):
             raise ValueError(f"lean must be 1 or -1, not {lean}")
-        self._measure_name = measure
-        self._lean, self._series, self._free_limits = lean, series, free_limits
+        self._lean, self._free_limits = lean, free_limits
         with self._working():
-            self._first = Group(first, digits + 3, lean, series)
-            self._second = Group(second, digits + 3, -lean, series)
-            self._groups = self._first, self._second
+            self._groups = Group(first, digits + 3, lean), Group(second, digits + 3, -lean)
+            self._powers = tuple(map(self._fixed.of, first.rates + second.rates))
             self._atom = self._one_value()
 
+    @cached_property
+    def _log_prior(self) -> LogPrior | None:
+        if all(group.risk.family == "beta" for group in self._groups):
+            return None
+        first, second = (group.log_bend(self._fixed) for group in self._groups)
+        return lambda p, q, r, s: first(p, q) + second(r, s)
+
+    @cached_property
+    def _log_total(self) -> int:
+        return sum(self._fixed.of(mp.ln(group.integral(0, 0))) for group in self._groups if group.end is None)
+
+    def _along(self, link: Link, sign: int, w: int) -> int:
+        """If one risk is at an end, so is the only point of the curve that counts."""
+        greater, lesser = self._groups[::sign]
+        if greater.end is None and lesser.end is None:
+            return super()._along(link, sign, w)
+        fixed = self._fixed
+        if w == -fixed.endless or not (greater.end == 1 or (lesser.end == 0 and link == "identity")):
+            return -fixed.endless
+        if link == "log":
+            risk, rest = -fixed.exp(w), log_rest(fixed, w)
+        else:
+            risk, rest = (-fixed.softplus(way * w) for way in ((1, -1) if greater.end else (-1, 1)))
+        free = lesser if greater.end else greater
+        return free.log_kernel(fixed)(risk, rest) - rest - (link == "identity") * risk
+
     def _moment(self, r: Real) -> Real:
-        factors = [group.moment(*powers) for group, powers in zip(self._groups, self._powers(r), strict=True)]
+        factors = [
+            group.moment(*powers) for group, powers in zip(self._groups, self._exponents(r), strict=True)
+        ]
         if self._free_limits and self._lean * r < 0 and self._atom == -mp.sign(r) * mp.inf:
             return mp.zero
         return mp.inf if mp.inf in factors else mp.fprod(factors)
 
-    def _powers(self, r: Real) -> list[tuple[Real, Real]]:
+    def _exponents(self, r: Real) -> list[tuple[Real, Real]]:
         """The powers of θ and 1 − θ that each group gives to the r-th power of the ratio."""
         s = -r if self._link == "logit" else 0
         return [(r, s), (-r, -s)]
-
-    def _power_below(self, power: int, centre: Real, y: Real, places: int) -> Real | None:
-        """One integral along the curve, as a power of the inner risk only adds to its counts."""
-        if any(group.end is not None for group in self._groups) or abs(y) >= min(self._reach, 1e6):
-            return None
-        (outer, along), (inner, across), marks = self._arrange(y)
-        above, sd = inner is self._second, self._location()[1]
-        step = tolerance(places // 2) / sd if self.measure.startswith("log") else 1
-        digits = places + 1 + max(int(mp.ceil(-power * mp.log10(step * sd))), 0)  # the terms cancel
-        with working(digits + self._lost):
-            terms = [
-                (factor, *(powers if above else powers[::-1]))
-                for factor, powers in self._terms(power, centre, step)
-            ]
-            tilts = {tilt for *_, tilt in terms}
-
-            def given(t: Real) -> Real:
-                point, other = along.at(t)[0], across.at(t)[0]
-                tails = {tilt: inner.part(*tilt, digits)(other, above) for tilt in tilts}
-                return mp.fsum(
-                    factor * mp.exp(mp.fdot(own, point)) * tails[tilt] for factor, own, tilt in terms
-                )
-
-            certain = mp.fsum(
-                factor
-                * outer.part(*own, digits)(along.end(not above), not above)
-                * inner.moment(tilt[0], tilt[1], digits)
-                for factor, own, tilt in terms
-            )
-            density = cache(partial(_density_along, outer, along))
-            peak = find_peak(density, -along.shift)
-            return certain + integrate_product(cache(given), density, peak, marks, places)
-
-    def _terms(self, power: int, centre: Real, step: Real) -> Iterator[tuple[Real, list[tuple[Real, Real]]]]:
-        """(measure − centre)^power as a sum of factors times powers of each group's θ and 1 − θ."""
-        for k in range(power + 1):
-            factor = comb(power, k) * (-1) ** (power - k)
-            if self._is_ratio:
-                yield factor * centre ** (power - k), self._powers(k)
-            elif self._link == "identity":
-                for j in range(k + 1):
-                    yield factor * centre ** (power - k) * comb(k, j) * (-1) ** j, [(k - j, 0), (j, 0)]
-            else:  # a finite difference of the ratio's powers
-                r = (k - mp.mpf(power) / 2) * step
-                yield factor * mp.exp(-r * centre) / step**power, self._powers(r)
 
     def _mean(self) -> Real:
         return self._difference(*(mean for mean, _ in self._spreads))
 
     def _variance(self) -> Real:
-        risks = self._first.risk, self._second.risk
+        risks = self._groups[0].risk, self._groups[1].risk
         own = self._variance_at_lean()
         if self._lean < 0 or own == mp.inf or all(any(risk.rates) for risk in risks):
             return own
         # A risk that can tend to either end can also tend to any mixture of the two.
-        other = Independent(*risks, self._measure_name, self.digits, -1)
+        other = Independent(*risks, self.measure, self.digits, -1)
         least, gap = other.variance(), (self.mean() - other.mean()) ** 2
         if least == mp.inf:
             return least
@@ -130,7 +99,7 @@ class Independent(Distribution):
             return square
         (mean1, variance1), (mean2, variance2) = (
             (group.moment(*powers), group.power_variance(*powers))
-            for group, powers in zip(self._groups, self._powers(1), strict=True)
+            for group, powers in zip(self._groups, self._exponents(1), strict=True)
         )
         return variance1 * variance2 + variance1 * mean2**2 + variance2 * mean1**2
 
@@ -147,75 +116,32 @@ class Independent(Distribution):
     def _one_value(self) -> Real | None:
         """The measure's one value, if the limit leaves it no other."""
         ends = [group.end for group in self._groups]
-        values = [0 if end is None else Point.from_risk(end, 1 - end).linked(self._link) for end in ends]
-        value = self._difference(*values)
+        value = self._difference(
+            *(0 if end is None else linked(self._link, (end - 0.5) * mp.inf) for end in ends)
+        )
         return value if None not in ends or mp.isinf(value) else None
 
     def _quantile(self, p: Real, guess: Real | None) -> Real:
         if self._atom is not None:
             return self._atom
         if p in (0, 1):
-            ends = (int(p), 1 - int(p))
-            risks = [
-                end if group.end is None else group.end for group, end in zip(self._groups, ends, strict=True)
-            ]
-            return self._difference(*(Point.from_risk(risk, 1 - risk).linked(self._link) for risk in risks))
+            ends = (
+                end if group.end is None else group.end
+                for group, end in zip(self._groups, (p, 1 - p), strict=True)
+            )
+            return self._difference(*(linked(self._link, (end - 0.5) * mp.inf) for end in ends))
         return super()._quantile(p, guess)
 
     def _tail(self, y: Real, upper: bool) -> Real:
-        if self._atom is not None:
-            # At the atom itself, the lean says from which side the limit is approached.
-            return mp.mpf(upper == (self._atom > y or (self._atom == y and self._lean > 0)))
-        if self._series and self._link == "logit":
-            first, second = self._groups[::-1] if upper else self._groups
-            with suppress(ConvergenceError):
-                x = mp.exp(-y if upper else y)
-                return series_cdf(first.risk, second.risk, x, self.digits + 2, _QUICK_CDF_TERMS)
-        (outer, along), (inner, across), marks = self._arrange(y)
-        above = upper == (inner is self._first)  # whether the event has the inner risk above the curve
-        if outer.end is not None:
-            return inner.tail(across.end(bool(outer.end)), above)
-
-        def integrand(t: Real) -> Real:
-            return _density_along(outer, along, t) * inner.tail(across.at(t)[0], above)
-
-        # Past one end of the curve, every value of the inner risk belongs to the event.
-        certain = outer.tail(along.end(not above), not above)
-        return certain + integrate(integrand, marks, self.digits + 1, floor=max(certain, FLOOR))
+        if self._atom is None:
+            return super()._tail(y, upper)
+        # At the atom itself, the lean says from which side the limit is approached.
+        return mp.mpf(upper == (self._atom > y or (self._atom == y and self._lean > 0)))
 
     def _density(self, y: Real) -> Real:
-        if self._atom is not None:
-            return mp.inf if y == self._atom else mp.zero
-        (outer, along), (inner, across), marks = self._arrange(y)
+        if self._atom is None:
+            return super()._density(y)
+        return mp.inf if y == self._atom else mp.zero
 
-        def linked_density(point: Point) -> Real:
-            return mp.exp(inner.log_density(point) - point.log_slope(self._link))
-
-        if outer.end is not None:
-            point = across.end(bool(outer.end))
-            return linked_density(point) if mp.isfinite(point.logit) else mp.zero
-        if not y and unbounded_at_null(self._link, *map(sum, zip(outer.rates, inner.rates, strict=True))):
-            return mp.inf
-        return integrate(
-            lambda t: _density_along(outer, along, t) * linked_density(across.at(t)[0]),
-            marks,
-            self.digits + 1,
-        )
-
-    def _arrange(self, y: Real) -> tuple[tuple[Group, Track], tuple[Group, Track], list[Real]]:
-        """The group that is narrower along the curve, the other, and landmarks for integrating there."""
-        pairs = list(zip(self._groups, level_curve(self._link, y), strict=True))
-        if self._first.end is not None:
-            return pairs[0], pairs[1], []
-        if self._second.end is not None:
-            return pairs[1], pairs[0], []
-        densities = [partial(_density_along, *pair) for pair in pairs]
-        peaks = [find_peak(f, -track.shift) for f, (_, track) in zip(densities, pairs, strict=True)]
-        marks = [landmarks(f, peak, self.digits) for f, peak in zip(densities, peaks, strict=True)]
-        outer = int(marks[1][-1] - marks[1][0] < marks[0][-1] - marks[0][0])
-        return pairs[outer], pairs[1 - outer], marks[0] + marks[1]
-
-
-def _density_along(group: Group, track: Track, t: Real) -> Real:
-    point, log_speed = track.at(t)
-    return mp.exp(group.log_density(point) + log_speed)
+    def _is_unbounded_at_null(self) -> bool:
+        return all(group.end is None for group in self._groups) and super()._is_unbounded_at_null()

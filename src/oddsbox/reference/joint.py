@@ -1,272 +1,145 @@
-"""The posterior of a measure when the two risks are dependent: an integral over δ of integrals along lines.
+"""The posterior of a measure from the joint density of the two risks.
 
-δ is the log of the ratio that the prior is on. Every measure has its sign, so each sign is a case apart.
+The measure's density is an integral along the curve on which it is constant. Tails and moments are integrals
+of that density, which meet at the same nodes, so each curve is integrated once.
 """
 
-import math
 from abc import abstractmethod
-from collections.abc import Callable
-from functools import cache, cached_property
-from operator import mul
+from collections.abc import Sequence
+from functools import cache, cached_property, partial
+from itertools import pairwise, product
 
 from mpmath import mp
 
-from .distribution import Distribution
+from .distribution import Cell, Distribution
 from .fixed import fixed_point
-from .lines import LINES, Line, Logs
-from .marching import Marcher
-from .measures import Link, level_curve, unbounded_at_null
-from .precision import FLOOR, Real, working
+from .measures import Link, LogPrior, from_w, level_curve, tangent, to_w
+from .precision import FLOOR, Function, Real, tolerance
+from .quadrature import Quadrature, Stretch, quadrature_for
 
-# The powers of the four cells' probabilities that make up each ratio.
-_POWERS = {"logit": (1, -1, -1, 1), "log": (1, 0, -1, 0)}
-# From a sign and a gap |δ| to a log, in fixed point.
-OfGap = Callable[[int, Real], int]
+# Beyond this distance from a bend a curve is all but straight, and the density is log-concave along it.
+_TURN = 12
 
 
-class Likelihood:
-    """Integrals of a table's likelihood along lines, on which the prior is flat in the link `on`."""
+def along(
+    quadrature: Quadrature,
+    powers: tuple[int, ...],
+    link: Link,
+    sign: int,
+    w: int,
+    log_prior: LogPrior | None = None,
+    valleys: Sequence[int] | None = None,
+) -> int:
+    """The log density of an effect, up to a constant. A firm prior must give `valleys`, if only none."""
+    fixed, bits = quadrature.fixed, quadrature.fixed.bits
+    curve, ordered = level_curve(fixed, link, w), powers if sign > 0 else powers[2:] + powers[:2]
+    a, b, c, d = (power + (more << bits) for power, more in zip(ordered, curve.powers, strict=True))
+    logs = curve.logs
 
-    def __init__(self, counts: tuple[float, ...], on: Link, digits: int, lost: int) -> None:
-        self.counts, self.on, self.fixed = counts, on, fixed_point(digits + lost + 6)
-        self.marcher, self.whole = Marcher(self.fixed, digits), cache(self.along)
-        self._shift, self._scale = 0, self.fixed.one  # from the last line's peak
+    def log_f(t: int) -> int:
+        p, q, r, s = logs(t)
+        value = a * p + b * q + c * r + d * s >> bits
+        if log_prior:
+            value += log_prior(p, q, r, s) if sign > 0 else log_prior(r, s, p, q)
+        return value
 
-    def kernel(self, sign: int, gap: Real, powers: tuple[Real, ...]) -> Callable[[Logs], int]:
-        """The log of the integrand, for these powers of the cells in the order of `Logs`."""
-        fixed, bits = [self.fixed.of(power) for power in powers], self.fixed.bits
-        return lambda logs: sum(map(mul, fixed, logs)) >> bits
-
-    def ordered(self, sign: int, tilt: tuple[Real, ...] = (0, 0, 0, 0)) -> tuple[Real, ...]:
-        """The counts and a tilt, with the greater risk's first."""
-        a, b, c, d = (mp.mpf(count) + more for count, more in zip(self.counts, tilt, strict=True))
-        return (a, b, c, d) if sign > 0 else (c, d, a, b)
-
-    def line(self, gap: Real) -> Line:
-        return LINES[self.on](self.fixed, gap)
-
-    def along(
-        self,
-        sign: int,
-        gap: Real,
-        tilt: tuple[Real, ...] = (0, 0, 0, 0),
-        size: tuple[Link, int] | None = None,
-        ends: tuple[Real, Real] = (mp.ninf, mp.inf),
-    ) -> int:
-        """The log integral between two t, with more counts or times a power of an effect's `size`."""
-        fixed, line, (a, b, c, d) = self.fixed, self.line(gap), self.ordered(sign, tilt)
-        # A log risk moves by 1 − θ for each step of its logit.
-        logs, kernel = line.logs(), self.kernel(sign, gap, (a, b + (self.on == "log"), c, d))
-        if size and not gap:
-            return fixed.nothing
-        log_size, power = (line.log_size(size[0]), size[1]) if size else (None, 0)
-
-        def log_f(t: int) -> int:
-            return kernel(at := logs(t)) + power * log_size(at) if log_size else kernel(logs(t))
-
-        # The group that says more holds its risk nearly still.
-        guess = fixed.of(gap) if min(c, d) > min(a, b) and self.on == "logit" else 0
-        low, high = map(fixed.of, ends)
-        if low >= high:
-            return fixed.nothing
-        peak, _, scale = self.marcher.climb(log_f, guess + self._shift, 2 * self._scale, low, high)
-        if low < peak < high:
-            self._shift, self._scale = peak - guess, min(scale, fixed.one)
-        return self.marcher.log_integral(log_f, [peak], scale, low, high, fixed.nothing)
+    # Bends that are close together count as one. At the null, some have gone to the ends.
+    bends = [(bend >> bits) + 4 >> 3 << bits + 3 for bend in curve.bends if abs(bend) < fixed.endless]
+    if valleys is not None:  # where the curve turns, the prior can make a peak apart from the likelihood's
+        turns = sorted({bend + (step << bits) for bend in bends for step in range(-_TURN, _TURN + 1)})
+        heights = list(map(log_f, turns))
+        bends += [turns[i] for i in range(1, len(turns) - 1) if heights[i - 1] < heights[i] > heights[i + 1]]
+        bends += turns[0], turns[-1]
+    edges = -fixed.endless, *(valleys or ()), fixed.endless
+    return curve.offset + quadrature.log_integral(
+        Stretch(log_f, low, high, bends) for low, high in pairwise(edges)
+    )
 
 
 class Joint(Distribution):
-    """A subclass gives the likelihood to any number of digits, and the log prior of δ."""
+    """The density of the two logits is θ₁, 1 − θ₁, θ₂ and 1 − θ₂ to their `_powers`, times a prior."""
 
-    # Whether the prior is flat along the lines, so that only the counts keep the risks from 0 and 1.
-    _has_flat_level = True
+    _powers: tuple[int, ...]
+    # Whether the prior is narrow enough to give a curve two peaks, and the slope of its ridge in the logits.
+    _is_firm, _ridge = False, 0.0
 
     def __init__(self, measure: str, digits: int, lost: int) -> None:
         super().__init__(measure, digits, lost)
-        with self._working():
-            self._table = self._likelihood(digits)
-        self._fixed, self._on = self._table.fixed, self._table.on
-
-    @abstractmethod
-    def _likelihood(self, digits: int) -> Likelihood: ...
-
-    @abstractmethod
-    def _with_digits(self, digits: int) -> "Joint": ...
-
-    def _log_prior(self, delta: Real) -> Real:
-        return mp.zero
+        self._fixed = fixed_point(digits + lost)
+        self._on = self._link  # the effect whose curves give the total most cheaply
+        self._quadrature, self._known_along = quadrature_for(self._fixed, digits), cache(self._along)
 
     @cached_property
-    def _peak(self) -> tuple[Real, Real]:
-        """Roughly the mode of δ, and its spread."""
-        fixed, (a, b, c, d) = self._fixed, (count + 1 for count in self._table.counts)
-        guess = math.log(a / c * (d / b if self._on == "logit" else (c + d) / (a + b)))
+    @abstractmethod
+    def _log_prior(self) -> LogPrior | None: ...
 
-        def log_f(x: int) -> int:
-            return self._weighted(self._table.whole, 1 if x >= 0 else -1, fixed.real(abs(x)))
+    def _along(self, link: Link, sign: int, w: int) -> int:
+        valleys: list[int] | None = [] if self._is_firm and (link != "logit" or self._on == "log") else None
+        if valleys is not None and self._ridge > 0 and w > -self._fixed.endless:
+            # A curve can cross the ridge twice, on either side of where it runs parallel to it.
+            t = tangent(link, from_w(link, self._fixed.real(w)), mp.mpf(self._ridge) ** sign)
+            valleys.append(self._fixed.of(t))
+        return along(self._quadrature, self._powers, link, sign, w, self._log_prior, valleys)
 
-        scale = fixed.of(math.sqrt(1 / a + 1 / b + 1 / c + 1 / d))
-        peak, _, step = self._table.marcher.climb(
-            log_f, fixed.of(guess), scale, fixed.nothing, -fixed.nothing
-        )
-        return fixed.real(peak), fixed.real(step)
-
-    def _weighted(self, inner: OfGap, sign: int, gap: Real) -> int:
-        return inner(sign, gap) + self._fixed.of(self._log_prior(sign * gap))
-
-    def _over_gaps(self, inner: OfGap, sign: int, low: Real, high: Real, floor: int) -> int:
-        """The log integral over a range of one sign's gaps."""
-        fixed, (peak, scale) = self._fixed, self._peak
-        # With few non-events, a line of the RR has fractional powers or logs of a small gap.
-        _, b, _, d = self._table.counts
-        if (
-            self._on == "log"
-            and not low
-            and b + d < self.digits
-            and (b % 1 or d % 1 or self._link == "logit")
-        ):
-            return self._opening(lambda gap, spare: inner(sign, gap), sign, low, high, floor)
-
-        def log_f(gap: int) -> int:
-            return self._weighted(inner, sign, fixed.real(gap))
-
-        start, step, low, high = map(fixed.of, (sign * peak, scale, low, high))
-        return self._table.marcher.log_integral(log_f, [start], step, low, high, floor)
-
-    def _opening(
-        self, inner: Callable[[Real, Real], int], sign: int, low: Real, high: Real, floor: int
+    def _log_integral(
+        self, link: Link, cells: Sequence[Cell], log_g: Function | None = None, floor: int | None = None
     ) -> int:
-        """The same for an integrand that is singular at the ends. It takes a gap and what is `spare`."""
-        fixed, (peak, scale) = self._fixed, self._peak
+        """That of an effect's density times a positive function, up to the density's constant."""
+        fixed = self._fixed
 
-        @cache
-        def log_f(w: int) -> int:
-            spare = speed = past = mp.exp(fixed.real(w))
-            if high < mp.inf:
-                past, spare = (high - low) / (1 + 1 / past), (high - low) / (1 + past)
-                speed = past * spare / (high - low)
-            return inner(low + past, spare) + fixed.of(self._log_prior(sign * (low + past)) + mp.ln(speed))
+        def log_f(sign: int, log_weight: int, w: int) -> int:
+            value = self._known_along(link, sign, w) + log_weight
+            if link != "logit":  # the effect's slope in w
+                value += w if link == "log" else w - 2 * fixed.softplus(w)
+            return value + (fixed.of(log_g(sign * from_w(link, fixed.real(w)))) if log_g else 0)
 
-        # One peak may follow that of δ, and another lie where the lines have barely begun.
-        past = min(max(sign * peak - low, scale), (high - low) * 0.99)
-        start = mp.ln(past / (1 - past / (high - low)))
-        starts = [fixed.of(start), fixed.of(min(start, mp.ln(scale)) - 30)]
-        step = fixed.of(min(scale / past, 1))
-        return self._table.marcher.log_integral(log_f, starts, step, fixed.nothing, -fixed.nothing, floor)
-
-    def _halves(self, inner: OfGap) -> dict[int, int]:
-        """The log integrals over each sign, to the digits of the greater."""
-        sign = 1 if self._peak[0] >= 0 else -1
-        first = self._over_gaps(inner, sign, 0, mp.inf, self._fixed.nothing)
-        return {sign: first, -sign: self._over_gaps(inner, -sign, 0, mp.inf, first)}
+        stretches = []
+        for (*ends, weight), sign in product(cells, (1,) if link == "logit" else (1, -1)):
+            low, high = sorted(fixed.of(to_w(link, sign * end)) for end in ends)
+            stretches.append(Stretch(partial(log_f, sign, fixed.of(mp.ln(weight))), low, high))
+        return self._quadrature.log_integral(stretches, floor)
 
     @cached_property
     def _log_total(self) -> int:
-        return self._table.marcher.log_sum(*self._halves(self._table.whole).values())
+        return self._log_integral(self._on, [Cell(mp.ninf, mp.inf)])
 
     def _share(self, log_mass: int) -> Real:
-        return mp.exp(self._fixed.real(log_mass - self._log_total))
+        is_nothing = log_mass < -self._fixed.endless // 2
+        return mp.zero if is_nothing else mp.exp(self._fixed.real(log_mass - self._log_total))
 
-    def _moment(self, r: Real) -> Real:
-        _, b, _, d = self._table.counts
-        if self._link == self._on:
-            halves = self._halves(
-                lambda sign, gap: self._table.whole(sign, gap) + self._fixed.of(r * sign * gap)
-            )
-        elif self._on == "log" and not -d - 1 < r < b + 1:
-            return mp.inf
-        else:
-            tilt = tuple(r * power for power in _POWERS[self._link])
-            halves = self._halves(lambda sign, gap: self._table.whole(sign, gap, tilt))
-        return mp.fsum(map(self._share, halves.values()))
+    def _distance(self, power: Real, centre: Real, cells: Sequence[Cell]) -> Real:
+        if not power:
+            floor = self._log_total + self._fixed.of(mp.ln(FLOOR))
+            return self._share(self._log_integral(self._link, cells, floor=floor))
 
-    def _power(self, power: int) -> Real:
-        """The mean of a power of the additive measure."""
+        middle, unit = self._additive(centre), self._fixed.real(4)
 
-        def inner(sign: int, gap: Real) -> int:
-            if self._link == self._on:
-                return self._table.whole(sign, gap) + self._fixed.of(power * mp.ln(gap))
-            return self._table.whole(sign, gap, size=(self._link, power))
+        def log_g(y: Real) -> Real:
+            if middle == -mp.inf:
+                return power * y
+            if abs(y - middle) < unit * (abs(y) + (self._link == "logit")):  # a zero must not pass for a peak
+                return mp.ninf
+            return power * mp.ln(abs((mp.exp(y) if self._is_ratio else y) - centre))
 
-        return mp.fsum(sign**power * self._share(half) for sign, half in self._halves(inner).items())
-
-    def _mean(self) -> Real:
-        return self._power(1)
-
-    def _variance(self) -> Real:
-        # The two moments cancel, and are found again with as many more digits as that took.
-        more = 0
-        while True:
-            finer = self._with_digits(self.digits + more) if more else self
-            with working(finer.digits + self._lost):
-                first, second = (
-                    finer._moment(mp.mpf(k)) if self._is_ratio else finer._power(k) for k in (1, 2)
-                )
-                if second == mp.inf or second - first**2 > second / 10 ** (more + 1):
-                    return second if second == mp.inf else second - first**2
-                more = int(mp.log10(second / max(second - first**2, second / 10**finer.digits)) + 0.5)
-
-    def _location(self) -> tuple[Real, Real]:
-        peak, scale = self._peak
-        if self._link == self._on:
-            return peak, scale
-
-        def at(delta: Real) -> Real:
-            sign, gap = 1 if delta >= 0 else -1, abs(delta)
-            log_mean = self._table.whole(sign, gap, size=(self._link, 1)) - self._table.whole(sign, gap)
-            return sign * mp.exp(self._fixed.real(log_mean))
-
-        return at(peak), max(abs(at(peak + step) - at(peak)) for step in (-scale, scale))
-
-    def _tail(self, y: Real, upper: bool) -> Real:
-        sign, size, table = 1 if y > 0 else -1, abs(y), self._table
-        passes, floor = upper == (sign > 0), self._log_total + self._fixed.of(mp.ln(FLOOR))
-        least, greatest = (
-            (size, size) if self._link == self._on or not y else LINES[self._on].span(self._link, size)
-        )
-
-        def part(gap: Real, spare: Real) -> int:
-            low, high = table.line(gap).passing(self._link, size, spare)
-            if passes:
-                return table.along(sign, gap, ends=(low, high))
-            below, above = (table.along(sign, gap, ends=ends) for ends in ((mp.ninf, low), (high, mp.inf)))
-            return table.marcher.log_sum(below, above)
-
-        masses = [floor]
-        ranges = [(sign, greatest, mp.inf)] if passes else [(sign, 0, least), (-sign, 0, mp.inf)]
-        for side, low, high in ranges:
-            if low < high:
-                masses.append(self._over_gaps(table.whole, side, low, high, max(masses)))
-        if least < greatest:
-            masses.append(self._opening(part, sign, least, greatest, max(masses)))
-        return mp.fsum(map(self._share, masses[1:]))
+        return self._share(self._log_integral(self._link, cells, log_g))
 
     def _density(self, y: Real) -> Real:
-        table, fixed, sign = self._table, self._fixed, 1 if y >= 0 else -1
-        a, b, c, d = counts = table.ordered(sign)
-        if self._link == self._on:
-            return self._share(self._weighted(table.whole, sign, abs(y)))
-        if (
-            not y
-            and self._has_flat_level
-            and unbounded_at_null(self._link, a + c, b + d + 2 * (self._on == "log"))
-        ):
+        if not y and self._is_unbounded_at_null():
             return mp.inf
-        across, along = level_curve(self._link, abs(y))
+        sign = -1 if y < 0 and self._link != "logit" else 1
+        return self._share(self._known_along(self._link, sign, self._fixed.of(to_w(self._link, sign * y))))
 
-        def log_f(t: int) -> int:
-            first, (second, log_speed) = across.at(fixed.real(t))[0], along.at(fixed.real(t))
-            gap = first.linked(self._on) - second.linked(self._on)
-            rest = (
-                log_speed
-                + first.log_slope(self._on)
-                + second.log_slope(self._on)
-                - first.log_slope(self._link)
+    def _is_unbounded_at_null(self) -> bool:
+        """Whether the joint density falls too slowly along θ₁ = θ₂."""
+        (a, b, c, d), one = self._powers, self._fixed.one
+        return (self._link != "logit" and b + d <= one) or (self._link == "identity" and a + c <= one)
+
+    def _location(self) -> tuple[Real, Real]:
+        def mean(low: Real, high: Real, power: int) -> Real:
+            return self._share(
+                self._log_integral(self._link, [Cell(low, high)], lambda y: power * mp.ln(abs(y)))
             )
-            logs = tuple(map(fixed.of, first + second))
-            return table.kernel(sign, gap, counts)(logs) + fixed.of(rest + self._log_prior(sign * gap))  # type: ignore[arg-type]
 
-        # A curve of constant RD meets each δ at both t and −t, so a tight prior on δ can make two peaks.
-        ends = fixed.nothing, -fixed.nothing
-        peak, _, step = table.marcher.climb(log_f, 0, fixed.one, *ends)
-        return self._share(table.marcher.log_integral(log_f, [peak, -peak], step, *ends, fixed.nothing))
+        centre = mean(0, mp.inf, 1) - mean(mp.ninf, 0, 1)
+        square = mean(mp.ninf, mp.inf, 2)
+        return centre, mp.sqrt(max(square - centre**2, square * tolerance(self.digits)))

@@ -1,88 +1,90 @@
-"""The measures as differences φ(θ₁) − φ(θ₂), and the curves on which they are constant."""
+"""The measures as differences φ(θ₁) − φ(θ₂), and the curves on which they are constant.
 
-from typing import Literal, NamedTuple, Self, TypeAlias
+Log RR and RD can pile up within 1e-1000 of 0, and RD as near ±1. So such an effect is known by its sign and
+by w = log |log RR| or logit |RD|. A log OR is its own w, with the sign 1.
+"""
+
+from collections.abc import Callable
+from typing import Literal, NamedTuple, TypeAlias
 
 from mpmath import mp
 
-from .precision import Real, expm1, log1p
+from .fixed import Fixed
+from .precision import Real, expm1, softplus
 
 Link: TypeAlias = Literal["logit", "log", "identity"]
+# A function of log θ₁, log(1 − θ₁), log θ₂ and log(1 − θ₂), in fixed point.
+LogPrior: TypeAlias = Callable[[int, int, int, int], int]
 
 LINKS: dict[str, Link] = {"or": "logit", "log_or": "logit", "rr": "log", "log_rr": "log", "rd": "identity"}
 RATIOS = ("or", "rr")
 
 
-class Point(NamedTuple):
-    """A risk as log θ and log(1 − θ), so that neither end of (0, 1) is rounded away."""
-
-    log_risk: Real
-    log_rest: Real
-
-    @classmethod
-    def from_logit(cls, z: Real) -> Self:
-        larger = -log1p(mp.exp(-abs(z)))
-        return cls(larger, larger - z) if z > 0 else cls(larger + z, larger)
-
-    @classmethod
-    def from_risk(cls, risk: Real, rest: Real) -> Self:
-        return cls(mp.ln(risk), log1p(-risk)) if risk < rest else cls(log1p(-rest), mp.ln(rest))
-
-    @property
-    def logit(self) -> Real:
-        return self.log_risk - self.log_rest
-
-    def linked(self, link: Link) -> Real:
-        """φ(θ)."""
-        if link == "logit":
-            return self.logit
-        return self.log_risk if link == "log" else mp.exp(self.log_risk)
-
-    def log_slope(self, link: Link) -> Real:
-        """The logarithm of the derivative of φ(θ) in the logit."""
-        if link == "logit":
-            return mp.zero
-        return self.log_rest if link == "log" else self.log_risk + self.log_rest
+def linked(link: Link, z: Real) -> Real:
+    """φ(θ) at the logit z."""
+    if link == "logit":
+        return z
+    return -softplus(-z) if link == "log" else 1 / (1 + mp.exp(-z))
 
 
-class Track(NamedTuple):
-    """One group's risk along a curve: θ(t) = below + width · expit(t + shift), and `above` is 1 − θ(∞).
+def to_w(link: Link, size: Real) -> Real:
+    """That of an effect times its sign. It is infinite beyond the sizes that there are."""
+    if link == "logit":
+        return size
+    return mp.ln(max(size, 0)) - (mp.ln(max(1 - size, 0)) if link == "identity" else 0)
 
-    The ends of a curve lie at t = ±∞, so the kink where a risk reaches 0 or 1 is never inside an integral.
+
+def from_w(link: Link, w: Real) -> Real:
+    return mp.exp(w) if link == "log" else linked(link, w)
+
+
+class Curve(NamedTuple):
+    """The risks with one effect. Its ends, where a risk reaches 0 or 1, lie at t = ±∞.
+
+    `logs` takes t to the logs of the greater risk, its complement, the lesser risk and its complement. An
+    area in the two logits is one in t and the effect, times these four to the `powers`, times exp(`offset`).
     """
 
-    shift: Real = 0
-    below: Real = 0
-    width: Real = 1
-    above: Real = 0
-
-    def at(self, t: Real) -> tuple[Point, Real]:
-        """The risk at t, and the logarithm of the derivative of its logit in t."""
-        if not (self.below or self.above):
-            return Point.from_logit(t + self.shift), mp.zero
-        odds = mp.exp(t + self.shift)
-        ahead = self.width / (1 + odds)
-        behind = ahead * odds
-        risk, rest = self.below + behind, self.above + ahead
-        return Point.from_risk(risk, rest), mp.ln(behind * ahead / (self.width * risk * rest))
-
-    def end(self, upper: bool) -> Point:
-        if upper:
-            return Point.from_risk(self.below + self.width, self.above)
-        return Point.from_risk(self.below, self.above + self.width)
+    logs: Callable[[int], tuple[int, int, int, int]]
+    bends: tuple[int, ...]
+    powers: tuple[int, int, int, int]
+    offset: int = 0
 
 
-def level_curve(link: Link, x: Real) -> tuple[Track, Track]:
-    """The two groups' tracks along φ(θ₁) − φ(θ₂) = x."""
-    if x < 0:
-        second, first = level_curve(link, -x)
-        return first, second
+def log_rest(fixed: Fixed, w: int) -> int:
+    """log(1 − 1/RR)."""
+    return fixed.of(mp.ln(-expm1(-mp.exp(min(fixed.real(w), 10)))))
+
+
+def level_curve(fixed: Fixed, link: Link, w: int) -> Curve:
+    softplus, at_node = fixed.softplus, fixed.softplus_at_node
     if link == "logit":
-        return Track(shift=x), Track()
+
+        def odds(t: int) -> tuple[int, int, int, int]:
+            first, second = at_node(t), softplus(t - w)
+            return t - first, -first, t - w - second, -second
+
+        return Curve(odds, (0, w), (0, 0, 0, 0))
     if link == "log":
-        return Track(), Track(width=mp.exp(-x), above=-expm1(-x))
-    return Track(below=x, width=1 - x), Track(width=1 - x, above=x)
+        size, knee = fixed.exp(w), log_rest(fixed, w)
+
+        def ratio(t: int) -> tuple[int, int, int, int]:
+            first = at_node(t)  # 1 − θ₂ = (1 − θ₁)·(1 + (1 − 1/RR)·eᵗ)
+            return t - first, -first, t - first - size, softplus(t + knee) - first
+
+        return Curve(ratio, (0, -knee), (0, 0, 0, -1))
+    gap, room = -softplus(-w), -softplus(w)  # the logs of RD and 1 − RD
+
+    def difference(t: int) -> tuple[int, int, int, int]:
+        both = at_node(t)  # θ₂ = (1 − RD)·expit(t)
+        return t + softplus(gap - t) - both, room - both, room + t - both, softplus(t + gap) - both
+
+    return Curve(difference, (gap, 0, -gap), (-1, 0, 0, -1), -room)
 
 
-def unbounded_at_null(link: Link, left_rate: Real, right_rate: Real) -> bool:
-    """Whether the density at 0 is infinite, given the joint density's tail rates along θ₁ = θ₂."""
-    return bool((link != "logit" and right_rate <= 1) or (link == "identity" and left_rate <= 1))
+def tangent(link: Link, size: Real, slope: Real) -> Real:
+    """The t on a curve of log RR or RD where the lesser logit rises `slope` times as fast as the other."""
+    if link == "log":
+        return mp.ln(max(1 / slope - 1, 0) / -mp.expm1(-size))
+    # eᵗ solves RD + eᵗ = slope·eᵗ·(1 + RD·eᵗ).
+    return mp.asinh((1 - slope) / (2 * size * mp.sqrt(slope))) - mp.ln(slope) / 2

@@ -8,7 +8,7 @@ from typing import Any
 
 from mpmath import mp
 
-from .distribution import Distribution
+from .distribution import Cell, Distribution
 from .group import Group
 from .independent import Independent
 from .measures import LINKS
@@ -57,9 +57,8 @@ class Mixed(Distribution):
     def _moment(self, r: Real) -> Real:
         return self._sum(lambda part: part._moment(r))
 
-    def _power_below(self, power: int, centre: Real, y: Real, places: int) -> Real | None:
-        parts = [part._power_below(power, centre, y, places) for _, part in self._parts]
-        return None if None in parts else mp.fdot([weight for weight, _ in self._parts], parts)
+    def _distance(self, power: Real, centre: Real, cells: Sequence[Cell]) -> Real:
+        return self._sum(lambda part: part._distance(power, centre, cells))
 
     def _mean(self) -> Real:
         return self._sum(lambda part: part._mean())
@@ -92,7 +91,7 @@ def marginal(risk: Risk, digits: int) -> Real:
     """The prior mean of θ^events·(1 − θ)^non_events. A shape of 0 is taken as one that is nearly so."""
     prior = replace(risk, events=0, non_events=0, alpha=risk.alpha or 1e-200, beta=risk.beta or 1e-200)
     with working(digits + risk.digits_lost + 3):
-        return Group(prior, digits + 3, 1, series=False).moment(mp.mpf(risk.events), mp.mpf(risk.non_events))
+        return Group(prior, digits + 3, 1).moment(mp.mpf(risk.events), mp.mpf(risk.non_events))
 
 
 def of_normals(parts: list[tuple[float, Any]], data: Any, measure: str, digits: int) -> Distribution:

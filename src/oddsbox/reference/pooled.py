@@ -1,7 +1,7 @@
 """A pool's posteriors under one prior: QUADPACK over τ, of Gauss rules over μ."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -11,13 +11,15 @@ from mpmath import mp
 from scipy.integrate import quad
 from scipy.special import expit, log_expit, log_ndtr, logit
 
-from .distribution import Distribution
+from .distribution import Cell, Distribution
 from .precision import Real
 from .studies import Array, Tables, gauss, unreachable
 
 DIGITS, LAST_TAU, REACHES = 9, 1e40, (4, 6, 9, 13, 22)
 # A function of μ, an array, and of one τ.
 Given = Callable[[Array, float], Array]
+# Edges of panels: across a normal, in its sds, and across the bend of a logistic curve.
+LADDER, BEND = np.arange(-9, 10, 1.5), np.array([-36, -18, -8, -3, 0, 3, 8, 18, 36])
 
 
 @dataclass(frozen=True)
@@ -56,8 +58,6 @@ class PooledPosterior(Distribution):
         self._is_new, self._is_tau = pool.of == "new_study" and pool.values != (0,), pool.of == "tau"
         self._origin = logit(pool.baseline or 0.5)
         self._atom = mp.mpf(pool.values[0]) if self._is_tau and pool.kind == "Tau" else None
-        if self._is_tau:
-            self._floor = mp.zero
 
     def of_prior_effect(self) -> Distribution:
         if self._pool.of == "effect" and self._link == "logit":
@@ -74,7 +74,9 @@ class PooledPosterior(Distribution):
         if self._is_tau:
             return self._average(taus=(x, math.inf) if upper else (-1, x))
         if self._is_new:
-            return self._average(lambda mean, tau: log_ndtr(way * (mean - x) / tau), near=x)
+            return self._average(
+                lambda mean, tau: log_ndtr(way * (mean - x) / tau), near=lambda tau: x + tau * LADDER
+            )
         return self._average(means=(x, math.inf) if upper else (-math.inf, x))
 
     def _density(self, y: Real) -> Real:
@@ -86,9 +88,10 @@ class PooledPosterior(Distribution):
             self._link, expit(self._origin + x) * expit(-self._origin - x)
         )
         if self._is_new:
-            return self._average(lambda mean, tau: -(((mean - x) / tau) ** 2) / 2 - np.log(tau), near=x) / (
-                math.sqrt(2 * math.pi) * slope
-            )
+            return self._average(
+                lambda mean, tau: -(((mean - x) / tau) ** 2) / 2 - np.log(tau),
+                near=lambda tau: x + tau * LADDER,
+            ) / (math.sqrt(2 * math.pi) * slope)
         return self._average(means=(x, x)) / slope
 
     def _location(self) -> tuple[Real, Real]:
@@ -97,41 +100,71 @@ class PooledPosterior(Distribution):
         centre = 0.2 if self._is_tau else (centre / width**2 + self._centre / self._sd**2) * scale**2
         return mp.mpf(self._effect(centre)), mp.mpf(self._effect(centre + scale) - self._effect(centre))
 
-    def _moment(self, r: Real) -> Real:
-        if self._link == "logit":
-            return self._average(lambda mean, tau: float(r) * mean, order=float(r) * self._is_new)
-        return self._expected(lambda y: np.exp(float(r) * y))
-
     def _mean(self) -> Real:
-        if self._is_tau:
-            return self._average(factor=lambda mean, tau: tau)
-        if (
-            self._is_new
-            and self._link != "identity"
-            and self._average(factor=lambda mean, tau: tau) == mp.inf
-        ):
+        if self._is_new and self._link != "identity" and self._average(factor=lambda _, tau: tau) == mp.inf:
             return mp.inf if self._link == "logit" else -mp.inf
-        # Only positive functions are integrated: y is a difference of two that grow no faster than it does.
-        centre, scale = map(float, self._location())
-        plain = self.of_prior_effect() if self._link == "logit" else self
-        assert isinstance(plain, PooledPosterior)
-        up = plain._expected(lambda y: np.hypot(y - centre, 30 * scale) + (y - centre))
-        down = plain._expected(lambda y: np.hypot(y - centre, 30 * scale) - (y - centre))
-        return centre + (up - down) / 2
+        return super()._mean()
 
     def _variance(self) -> Real:
-        if mp.isinf(mean := self.mean()):
-            return mp.inf
-        if self._is_ratio:
-            wide = self._moment(mp.mpf(2)) - mean**2
-            return wide if wide > mean**2 / 20 else self._expected(lambda y: (np.exp(y) - float(mean)) ** 2)
-        if self._atom is not None:
-            return mp.zero
+        return super()._variance() if self._atom is None else mp.zero
+
+    def _distance(self, power: Real, centre: Real, cells: Sequence[Cell]) -> Real:
         if self._is_tau:
-            return self._average(factor=lambda _, tau: (tau - float(mean)) ** 2)
-        if self._link == "logit":
-            return self._average(factor=lambda mu, tau: (mu - float(mean)) ** 2 + self._is_new * tau * tau)
-        return self._expected(lambda y: (y - float(mean)) ** 2)
+            return mp.fsum(
+                weight
+                * self._average(
+                    factor=lambda _, tau: abs(tau - float(centre)) ** power, taus=(float(low), float(high))
+                )
+                for low, high, weight in cells
+            )
+        # Above the centre an odds ratio's power grows exponentially, and that moves the peak.
+        first = sum(self.measure != "or" or cell.low < self._additive(centre) for cell in cells)
+        total = mp.zero
+        for part, tilt in ((cells[first:], power), (cells[:first], 0)):
+            if part and total < mp.inf:
+                total += self._over_cells(float(power), float(centre), part, float(tilt))
+        return total
+
+    def _over_cells(self, power: float, centre: float, cells: Sequence[Cell], tilt: float) -> Real:
+        """The same for cells that adjoin. The factor exp(tilt · log OR) is taken out in closed form."""
+        cuts = np.array([self._log_or(float(y)) for y in (cells[0].low, *(cell.high for cell in cells))])
+        # A trace of weight outside the cells keeps the integrand smooth where it is next to nothing.
+        trace = 1e-15 * min(cell.weight for cell in cells)
+        weights, steps = np.array([trace, *(cell.weight for cell in cells), trace]), cuts[np.isfinite(cuts)]
+
+        def size(x: Array) -> Array:
+            if tilt:
+                distance = 1 - centre * np.exp(np.minimum(-x, 300))
+            else:
+                distance = (
+                    np.exp(np.minimum(self._effect(x), 300)) if self._is_ratio else self._effect(x)
+                ) - centre
+            return np.abs(distance) ** power * weights[np.searchsorted(cuts, x)]
+
+        def of_new_study(means: Array, tau: float) -> Array:
+            means, bends = means[:, None] + tilt * tau * tau, BEND - self._origin
+            if self.measure == "or":
+                bends = BEND + math.log(centre or 1)
+            marks = (np.append(steps, bends if tau > 1 and self.measure != "log_or" else []) - means) / tau
+            ladder = np.broadcast_to(np.linspace(-9, 9, 6), (len(means), 6))
+            z, shares = gauss(np.sort(np.hstack([ladder, marks.clip(-9, 9)])))
+            return np.einsum("ij,ij,ij->i", size(means + tau * z), shares, np.exp(-z * z / 2)) / math.sqrt(
+                2 * math.pi
+            )
+
+        if not self._is_new:
+            return self._average(
+                lambda mean, _: tilt * mean,
+                factor=lambda mean, _: size(mean),
+                means=tuple(cuts[[0, -1]]),
+                near=lambda _: steps,
+            )
+        return self._average(
+            lambda mean, _: tilt * mean,
+            tilt,
+            factor=of_new_study,
+            near=lambda tau: np.add.outer(steps - tilt * tau * tau, tau * LADDER[::2]).ravel(),
+        )
 
     def _effect(self, x: Array) -> Array:
         if self._link == "log":
@@ -143,21 +176,6 @@ class PooledPosterior(Distribution):
             return y
         risk = expit(self._origin) * math.exp(min(y, 700)) if self._link == "log" else expit(self._origin) + y
         return float(logit(min(max(risk, 0), 1)) - self._origin)
-
-    def _expected(self, function: Callable[[Array], Array]) -> Real:
-        """The mean of a positive function of the effect."""
-
-        def given(means: Array, tau: float) -> Array:
-            if not self._is_new:
-                return function(self._effect(means))
-            z, weights = gauss(np.linspace(-9, 9, int(min(7 + 5 * tau, 200))))
-            return (
-                function(self._effect(means[:, None] + tau * z))
-                @ (weights * np.exp(-z * z / 2))
-                / math.sqrt(2 * math.pi)
-            )
-
-        return self._average(factor=given)
 
     @cached_property
     def _log_mass(self) -> float:
@@ -239,12 +257,11 @@ class PooledPosterior(Distribution):
         log_factor: Given | None = None,
         factor: Given | None = None,
         means: tuple[float, float] = (-math.inf, math.inf),
-        near: float | None = None,
+        near: Callable[[float], Array] = lambda _: [],
     ) -> float:
         """The log integral over `means`, or the log height if they are one. `log_factor` is concave in μ."""
-        ladder = np.arange(-9, 10, 1.5)
-        marks = [self._centre + self._sd * ladder, means, [] if near is None else near + tau * ladder]
-        marks += [3 * ladder - self._origin] * (self._link != "logit")
+        marks = [self._centre + self._sd * LADDER, means, near(tau)]
+        marks += [3 * LADDER - self._origin] * (self._link != "logit")
 
         def height(x: Array) -> Array:
             prior = -(((x - self._centre) / self._sd) ** 2) / 2

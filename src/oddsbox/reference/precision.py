@@ -36,8 +36,10 @@ def tolerance(digits: int) -> Real:
 
 
 # mpmath's own log1p and expm1 cost five logarithms. Away from 0, the spare digits pay for the plain forms.
-def log1p(x: Real) -> Real:
-    return mp.ln(1 + x) if mp.mag(x) > -16 else mp.log1p(x)
+def softplus(x: Real) -> Real:
+    """log(1 + eˣ)."""
+    small = mp.exp(-abs(x))
+    return max(x, 0) + (mp.ln(1 + small) if abs(x) < 11 else mp.log1p(small))
 
 
 def expm1(x: Real) -> Real:

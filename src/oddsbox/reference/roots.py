@@ -6,7 +6,7 @@ from mpmath import mp
 
 from oddsbox.errors import ConvergenceError
 
-from .measures import Link
+from .measures import Link, from_w, to_w
 from .precision import FLOOR, Function, Real, tolerance
 
 _MAX_STEPS = 200
@@ -32,28 +32,31 @@ def find_quantile(
         return mp.ln(tail(y, upper) / target) * (-1 if upper else 1)
 
     def slope(y: Real) -> Real:
-        return density(y) / tail(y, upper)
+        return density(y) / tail(y, upper) if tail(y, upper) else mp.zero
 
     if link == "logit":
         return _newton(excess, slope, guess, scale, mp.inf, digits)
 
-    # Log RR and RD can pile up within 1e-1000 of 0, and RD as near ±1. So find the side of 0
-    # first, and then solve for w = log |log RR| or logit |RD|.
-    if abs(excess(mp.zero)) <= tolerance(digits + 1):
+    # Find the side of 0 first, and then solve for w.
+    if guess and abs(excess(guess)) < tolerance(6) * abs(guess) * slope(guess):
+        side = mp.sign(guess)  # it is all but the root
+    elif abs(excess(mp.zero)) <= tolerance(digits + 1):
         return mp.zero
-    side, bounded = -mp.sign(excess(mp.zero)), link == "identity"
+    else:
+        side = -mp.sign(excess(mp.zero))
 
     def value(w: Real) -> Real:
-        return side / (mp.exp(-w) + bounded)
+        return side * from_w(link, w)
 
     def stretched_slope(w: Real) -> Real:
-        size = abs(value(w))
-        return slope(value(w)) * size * (1 - bounded * size)
+        size = from_w(link, w)
+        return slope(side * size) * size * (1 - bounded * size)
 
+    bounded = link == "identity"
     size = side * guess if side * guess > 0 else scale
     if bounded and size >= 1:
         size = mp.mpf(0.5)
-    start = mp.ln(size / (1 - bounded * size))
+    start = to_w(link, size)
     limit = -mp.ln(tolerance(digits + 2)) if bounded else mp.inf
     step = min(scale / size, 1)
     return value(_newton(lambda w: side * excess(value(w)), stretched_slope, start, step, limit, digits))

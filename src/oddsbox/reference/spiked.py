@@ -5,9 +5,9 @@ from typing import Any
 
 from mpmath import mp
 
-from .distribution import Distribution
+from .distribution import Cell, Distribution
 from .independent import Independent
-from .measures import Point
+from .measures import linked
 from .mixed import Mixed, marginal, over_marginal
 from .precision import Real
 
@@ -26,6 +26,12 @@ class Atom(Distribution):
 
     def _tail(self, y: Real, upper: bool) -> Real:
         return mp.mpf(upper == (self._atom > y))
+
+    def _distance(self, power: Real, centre: Real, cells: Sequence[Cell]) -> Real:
+        value = mp.exp(self._atom) if self._is_ratio else self._atom
+        return abs(value - centre) ** power * mp.fsum(
+            weight for low, high, weight in cells if low < self._atom <= high
+        )
 
     def _density(self, y: Real) -> Real:
         return mp.inf if y == self._atom else mp.zero
@@ -57,10 +63,10 @@ def on_risks(
             whole = base.total
         parts: list[tuple[Real, Distribution]] = [((1 - mp.mpf(epsilon)) * whole, base)]
         for point, share in zip(points, shares, strict=True):
-            first, second = (Point.from_logit(mp.mpf(z)) for z in point)
-            effect = first.linked(base._link) - second.linked(base._link)
+            first, second = ([linked("log", way * mp.mpf(z)) for way in (1, -1)] for z in point)
+            effect = linked(base._link, mp.mpf(point[0])) - linked(base._link, mp.mpf(point[1]))
             if base._link == "identity" and min(point) > 0:  # from the complements, which keep their digits
-                effect = mp.exp(second.log_rest) - mp.exp(first.log_rest)
+                effect = mp.exp(second[1]) - mp.exp(first[1])
             parts.append((epsilon * share * mp.exp(mp.fdot(counts, first + second)), Atom(base, effect)))
         return Mixed(parts)
 

@@ -2,21 +2,16 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from functools import cache, lru_cache, partial
-from itertools import count, pairwise
+from functools import lru_cache
+from itertools import pairwise
 
 from mpmath import mp
 
-from oddsbox.errors import ConvergenceError
-
-from .chebyshev import Panel, degree_for
-from .distribution import Distribution
+from .distribution import Cell, Distribution
 from .mixed import Mixed
-from .precision import Function, Real, tolerance
+from .precision import Real
 
-_MAX_HALVINGS, _ENDLESS = 60, 1e90
-
-Piece = tuple[Real, Real, Function]
+_ENDLESS = 1e90
 
 
 @lru_cache(4)
@@ -40,23 +35,32 @@ def _with_mass(
 
 
 class Stepped(Distribution):
-    """The weight is the last of `weights`, plus each step down for every cut that the effect is not above."""
+    """There is one more weight than there are cuts, and each holds up to and at its cut."""
 
     def __init__(self, base: Distribution, cuts: Sequence[float], weights: Sequence[float]) -> None:
         extra = math.ceil(math.log10(max(weights) / min(weights)))
         super().__init__(base.measure, base.digits, base._lost + extra)
         self._base, self._cuts, self._weights = base, [mp.mpf(cut) for cut in cuts], weights
-        self._places, self._central = base.digits - 4 + extra, cache(self._central_below)
         self.mass = self._between(mp.ninf, mp.inf)
+
+    def _cells(self, within: Cell) -> Iterator[Cell]:
+        """Its parts between the cuts."""
+        for weight, (start, end) in zip(self._weights, pairwise([mp.ninf, *self._cuts, mp.inf]), strict=True):
+            if (low := max(start, within.low)) < (high := min(end, within.high)):
+                yield Cell(low, high, weight * within.weight)
 
     def _between(self, low: Real, high: Real) -> Real:
         total, tail = mp.zero, self._base._known_tail
-        for weight, ends in zip(self._weights, pairwise([mp.ninf, *self._cuts, mp.inf]), strict=True):
-            start, end = max(ends[0], low), min(ends[1], high)
-            if start < end:
-                from_above = tail(start, False) > 0.99  # the CDF would lose digits
-                total += weight * abs(tail(end, from_above) - tail(start, from_above))
+        for start, end, weight in self._cells(Cell(low, high)):
+            from_above = tail(start, False) > 0.99  # the CDF would lose digits
+            total += weight * abs(tail(end, from_above) - tail(start, from_above))
         return total
+
+    def _distance(self, power: Real, centre: Real, cells: Sequence[Cell]) -> Real:
+        return (
+            self._base._distance(power, centre, [part for cell in cells for part in self._cells(cell)])
+            / self.mass
+        )
 
     def _tail(self, y: Real, upper: bool) -> Real:
         return (self._between(y, mp.inf) if upper else self._between(mp.ninf, y)) / self.mass
@@ -77,100 +81,12 @@ class Stepped(Distribution):
             left, start = left - cell, end
         raise AssertionError
 
+    # The weights are bounded, so a moment is infinite just where the base's is.
     def _moment(self, r: Real) -> Real:
-        if r < 0:
-            raise ValueError("the reference route has no negative moments of a reweighted posterior")
-        if r == 1:
-            return self._mean()
-        below = partial(_tabulated(self._base, self._places).below, lambda y: mp.exp(r * y))
-        return self._expect(self._base._moment(r), partial(below, lambda y: r * mp.exp(r * y)))
+        return mp.inf if self._base._moment(r) == mp.inf else super()._moment(r)
 
     def _mean(self) -> Real:
-        centre = self._base.mean()
-        return centre if mp.isinf(centre) else centre + self._expect(0, partial(self._central, 1, centre))
+        return mean if mp.isinf(mean := self._base._mean()) else super()._mean()
 
     def _variance(self) -> Real:
-        if (whole := self._base._variance()) == mp.inf:
-            return whole
-        centre = self._base.mean()
-        return self._expect(whole, partial(self._central, 2, centre)) - (self.mean() - centre) ** 2
-
-    def _central_below(self, power: int, centre: Real, cut: Real) -> Real:
-        """The base's mean of (measure − centre)^power over the effects up to a cut."""
-        if (quick := self._base._power_below(power, centre, cut, self._places)) is not None:
-            return quick
-        own = mp.exp if self._is_ratio else mp.mpf
-        return _tabulated(self._base, self._places).below(
-            lambda y: (own(y) - centre) ** power,
-            lambda y: power * (own(y) - centre) ** (power - 1) * own(y) ** self._is_ratio,
-            cut,
-        )
-
-    def _expect(self, whole: Real, below: Function) -> Real:
-        """The mean of a function, from its mean under the base and the part of that below each cut."""
-        if mp.isinf(whole):
-            return whole
-        total = self._weights[-1] * whole
-        for cut, (before, after) in zip(self._cuts, pairwise(self._weights), strict=True):
-            total += (before - after) * below(min(max(cut, -self._reach), self._reach))
-        return total / self.mass
-
-
-class _Table:
-    """A CDF to a number of decimal places, on Chebyshev panels that are fitted when first needed."""
-
-    def __init__(self, base: Distribution, places: int) -> None:
-        self._base, self._places, self._panels = base, places, cache(self._fit)
-
-    def at(self, y: Real) -> Real:
-        return self._base._known_tail(y, False)
-
-    def below(self, g: Function, slope: Function, end: Real) -> Real:
-        """The mean of g over the effects up to `end`, by parts."""
-        total, degree = mp.zero, 2 * degree_for(self._places)
-        for low, high, cdf in self._pieces(end):
-            # The slope may be an exponential, which needs short pieces of a wide panel.
-            edges = sorted({low, high := min(high, end), *(max(high - 4 * 2**k, low) for k in range(6))})
-            total += mp.fsum(
-                Panel(partial(_product, slope, cdf), *ends, degree).integral for ends in pairwise(edges)
-            )
-        return g(end) * self.at(end) - total
-
-    def _pieces(self, end: Real) -> Iterator[Piece]:
-        (centre, scale), reach = self._base._location(), self._base._reach
-        for side in (1, -1):
-            for step in count():
-                near, far = (centre + side * 7 * scale * (2**k - 1) for k in (step, step + 1))
-                if abs(near) >= reach or (
-                    near >= end if side > 0 else self.at(near) < tolerance(self._places + 1)
-                ):
-                    break
-                low, high = sorted((near, min(max(far, self._base._floor), reach)))
-                null = [mp.zero] * (low < 0 < high and self._base._link != "logit")
-                for ends in pairwise([low, *null, high]):
-                    yield from (piece for piece in self._panels(*ends) if piece[0] < end)
-
-    def _fit(self, low: Real, high: Real, depth: int = 0) -> list[Piece]:
-        """From the density, which costs far less, except against a point where that may be infinite."""
-        allowed, degree = tolerance(self._places) * 2**depth, degree_for(self._places)
-        ends = [
-            end for end in (low, high) if self._base._link != "logit" and abs(end) in (0, self._base._reach)
-        ]
-        if any(end or self._base._density(end) == mp.inf for end in ends):
-            if (panel := Panel(self.at, low, high, degree)).misfit <= allowed:
-                return [(low, high, panel)]
-        elif (
-            panel := Panel(self._base._density, low, high, degree)
-        ).misfit * panel.width <= degree * allowed:
-            start = self.at(high) - panel.integral
-            return [(low, high, lambda y: start + panel.integral_to(y))]
-        if depth > _MAX_HALVINGS:
-            raise ConvergenceError("the reference route could not tabulate a CDF")
-        return self._fit(low, (low + high) / 2, depth + 1) + self._fit((low + high) / 2, high, depth + 1)
-
-
-def _product(f: Function, g: Function, y: Real) -> Real:
-    return f(y) * g(y)
-
-
-_tabulated = lru_cache(16)(_Table)
+        return mp.inf if self._base._variance() == mp.inf else super()._variance()

@@ -23,9 +23,9 @@ _NORMAL, _NORMAL_WEIGHTS = hermite_e.hermegauss(48)
 
 
 def gauss(edges: Array) -> tuple[Array, Array]:
-    """The nodes and weights of a Gauss rule on each panel."""
-    half = np.diff(edges)[:, None] / 2
-    return (edges[:-1, None] + half * (1 + _NODES)).ravel(), (half * _WEIGHTS).ravel()
+    """The nodes and weights of a Gauss rule on each panel. The edges run along the last axis."""
+    half, shape = np.diff(edges)[..., None] / 2, (*edges.shape[:-1], -1)
+    return (edges[..., :-1, None] + half * (1 + _NODES)).reshape(shape), (half * _WEIGHTS).reshape(shape)
 
 
 class Tables:
