@@ -6,7 +6,7 @@ import mpmath
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import integrate, stats
+from scipy import integrate, optimize, stats
 from scipy.special import expit, log_expit, logit
 
 import oddsbox as ob
@@ -112,6 +112,42 @@ def test_huge_studies_are_nearly_normal():
     logs, weights = np.log(tables) @ [1, -1, -1, 1], 1 / ((1 / tables).sum(axis=1) + 0.04)
     normal = stats.norm(weights @ logs / (weights.sum() + 0.25), (weights.sum() + 0.25) ** -0.5)
     assert pool(tables, spread=0.2).quantile(0.025).lower == pytest.approx(normal.ppf(0.025), abs=1e-6)
+
+
+def test_a_new_studys_quantiles_under_many_priors_at_once():
+    def cdf(x, mean, sd, log_tau):
+        def given(z):
+            return stats.norm.pdf(z) * stats.norm.cdf(x, mean, math.hypot(sd, math.exp(log_tau + 0.9 * z)))
+
+        return integrate.quad(given, -9, 9, epsabs=1e-12)[0]
+
+    result = pool(NOTHING, (-0.2, 0.4), (0.05, 0.5), ob.LogNormal((-2, 0), 0.9)).new_study
+    for row in result.sweep(8, n_jobs=1).itertuples():
+        assert cdf(row.interval_upper, row.prior_mean, row.prior_sd, row.log_tau_mean) == pytest.approx(
+            0.975, abs=1e-9
+        )
+
+
+def test_narrow_posteriors_that_lie_far_apart_keep_their_variances():
+    tables = np.array([[5e11, 5e11, 5e11, 5e11], [30, 10, 10, 30]])
+    variance = pool(tables, 1, 0.5, (0, 2)).variance()
+    assert variance.lower == pytest.approx(4 / 5e11, rel=1e-8)
+
+
+@pytest.mark.parametrize("tables", [SMALL, ONE_SIDE])
+def test_a_contaminated_pool_puts_its_point_where_the_likelihood_is_greatest(tables):
+    def likelihood(x):
+        return math.prod(chances(table, x) for table in tables)
+
+    def mass(low, high):
+        return 0.9 * integrate.quad(lambda x: likelihood(x) * stats.norm.pdf(x), low, high, epsabs=0)[0]
+
+    peak = max(-optimize.minimize_scalar(lambda x: -likelihood(x), bounds=(-3, 0)).fun, likelihood(-30.0))
+    below, above = mass(-12, 0), mass(0, 12)
+    frame = pd.DataFrame(tables, columns=list("abcd"))
+    found = ob.pool(frame, ob.Contaminated(ob.Normal(0, 1), 0.1), heterogeneity=0).cdf(1)
+    expected = [below / (below + above + 0.1 * likelihood(0.0)), 1 - above / (below + above + 0.1 * peak)]
+    assert [found.lower, found.upper] == pytest.approx(expected, abs=1e-9)
 
 
 def test_with_no_information_the_priors_come_back():

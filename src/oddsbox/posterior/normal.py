@@ -59,6 +59,8 @@ class EffectLikelihood(ABC):
     # Roughly where each case's likelihood peaks, and how widely.
     centre: Any
     scale: Any
+    # Whether it is known to fall to 0 at the low end and at the high one, which then need not be tried.
+    vanishes: Any = False, False
 
     @abstractmethod
     def __call__(self, cases: Rows, x: Floats, /) -> Floats:

@@ -30,6 +30,7 @@ class Profile(ABC):
     link: Link
     centre: Floats
     scale: Floats
+    vanishes = False, False  # see `EffectLikelihood`
 
     @abstractmethod
     def _near(self, cases: Rows, t: Floats) -> Floats:
@@ -53,8 +54,10 @@ class Profile(ABC):
         """Where the likelihood is greatest for low < x ≤ high, or tends to be, and its log there."""
         end, peaks = min(self.link.span, FARTHEST), self.peaks[:, cases]
         ends = np.clip([low, high], -end, end)
-        places = np.vstack([peaks, ends])
-        heights = np.vstack([self._peak_heights[:, cases], self(cases, ends)])
+        is_empty = (ends == [[-end], [end]]) & np.array(self.vanishes)[:, None]
+        tried = np.where(is_empty, np.clip(self.centre[cases], *ends), ends)
+        places = np.vstack([peaks, tried])
+        heights = np.vstack([self._peak_heights[:, cases], self(cases, tried)])
         heights[
             (places < ends[0])
             | (places > ends[1])
@@ -94,7 +97,7 @@ class EffectProfile(Profile):
 
     def __init__(self, likelihood: EffectLikelihood, link: Link) -> None:
         self.likelihood, self.link = likelihood, link
-        self.centre, self.scale = likelihood.centre, likelihood.scale
+        self.centre, self.scale, self.vanishes = likelihood.centre, likelihood.scale, likelihood.vanishes
 
     def _near(self, cases: Rows, t: Floats) -> Floats:
         return self.likelihood(cases, t)

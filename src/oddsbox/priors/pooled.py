@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..numerics.arrays import Floats
 from ..posterior.base import Model
 from ..posterior.links import LOGIT, Link
 from ..posterior.pooled.likelihood import PooledLikelihood
@@ -35,7 +34,7 @@ class Pooled(Extended):
         return self.heterogeneity.ranges
 
     def model(self, data: Pool) -> Model:
-        return pooled_model(self.base.model, self._likelihood(data, [each.low for each in self.own.values()]))
+        return pooled_model(self.base.model, self._likelihood(data))
 
     def attaining(self, data: Pool, values: tuple[float, ...], claim: Claim) -> Member:
         first = len(self.base.ranges)
@@ -45,7 +44,7 @@ class Pooled(Extended):
     def refusals(self, data: Pool, link: Link) -> list[tuple[int, str]]:
         if self.base.prior_link is not LOGIT:
             return [(0, NOT_ON_THE_EFFECT)]
-        return self.base.refusals(self._likelihood(data, [each.low for each in self.own.values()]), link)
+        return self.base.refusals(self._likelihood(data), link)
 
     def extreme_regions(self, link: Link, direction: int) -> list[Region] | None:
         (first, *others), regions = self.own.values(), None
@@ -64,7 +63,6 @@ class Pooled(Extended):
         self.base.check(values[: len(self.base.ranges)])
         self.heterogeneity.member(values[len(self.base.ranges) :])
 
-    def _likelihood(self, data: Pool, values: Sequence[float] | Floats) -> PooledLikelihood:
-        return PooledLikelihood(
-            data.evidence, self.heterogeneity.batch(np.array([values])), self.of, self.baseline
-        )
+    def _likelihood(self, data: Pool, values: Sequence[float] = ()) -> PooledLikelihood:
+        spreads = self.heterogeneity.batch(np.array([values or [each.low for each in self.own.values()]]))
+        return PooledLikelihood(data.evidence, spreads, self.of, self.baseline)

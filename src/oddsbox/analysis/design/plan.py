@@ -15,11 +15,10 @@ from ...posterior.questions import Tail
 from ...priors.base import PriorSet
 from ..blocks import Progress
 from ..criterion import GREATER, LESS, VERDICTS, Criterion
-from .boundary import Census, boundary_of
+from .boundary import Census, Walk, boundary_of
 from .judge import Judge
 from .null import NullCurve
 from .outcomes import Outcomes, Runs, Window
-from .walk import Walk
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -7,10 +7,10 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import logit, ndtri
+from scipy.special import ndtri
 
 from ... import arguments
-from ...posterior.links import IDENTITY, LOG, LOGIT
+from ...posterior.links import LOG, LOGIT
 from ...priors.base import PriorSet
 from ..blocks import Progress
 from ..criterion import GREATER, LESS, VERDICTS, Criterion
@@ -93,7 +93,7 @@ class SizeSearch:
         allocation: object,
         progress: Progress | None = None,
     ) -> None:
-        self.priors, self.criterion, self.risks, self.progress = priors, criterion, risks, progress
+        self.criterion, self.risks, self.progress = criterion, risks, progress or (lambda done, total: None)
         self.power, self.allocation = checked_power(power), checked_allocation(allocation)
         if (claim := claim_at(criterion, risks)) is None:
             raise ValueError(
@@ -117,25 +117,16 @@ class SizeSearch:
         while top < min(HORIZON * stays, self.limit):
             top = min(HORIZON * stays, self.limit)
             if (stays := (self._first(_ladder(top)[::-1], reaching=False) or 0) + 1) > self.limit:
+                (first, second), power = self.sizes(top), self.trial(top, exact=True).power
                 raise ValueError(
                     f"No size up to {self.largest:,} a group reaches and keeps a power of {self.power:g}: "
-                    + "with {:,} and {:,} it is {:.3g}. ".format(
-                        *self.sizes(top), self.trial(top, exact=True).power
-                    )
-                    + "Ask for less power, state risks further from the threshold, or use weaker priors."
+                    f"with {first:,} and {second:,} it is {power:.3g}. Ask for less power, state risks "
+                    "further from the threshold, or use weaker priors."
                 )
         least = self._first([size for size in _ladder(top) if size < stays] + [stays], reaching=True) or stays
-        if self.progress:
-            self.progress(self._tried, self._tried)
-        return SampleSize(
-            self.sizes(least),
-            self.trial(least, exact=True).power,
-            self.sizes(stays),
-            self.trial(stays, exact=True).power,
-            self.sizes(top),
-            self.claim,
-            self.power,
-        )
+        self.progress(self._tried, self._tried)
+        reached, kept = ((self.sizes(size), self.trial(size, exact=True).power) for size in (least, stays))
+        return SampleSize(*reached, *kept, self.sizes(top), self.claim, self.power)
 
     def sizes(self, size: int) -> tuple[int, int]:
         return math.ceil(round(self.allocation * size, 9)), size
@@ -185,21 +176,17 @@ class SizeSearch:
         inner = (edges > outcomes.window.a_low) & (edges <= outcomes.window.a_high)
         tooth = max(outcomes.chance(c, edges + step, edges + step + 1)[inner].sum() for step in (-1, 0))
         self._tried += 1
-        if self.progress:
-            self.progress(self._tried, self._tried + 10 + self._tried // 4)
+        self.progress(self._tried, self._tried + 10 + self._tried // 4)
         return Trial(power, float(tooth) + 6 * tail, runs, outcomes)
 
     def _textbook(self) -> int:
         """The size by the normal approximation with no prior, which only sets the scale of the search."""
-        measure, risks = self.criterion.measure, np.clip(self.risks, 1e-9, 1 - 1e-9)
-        on_null = float(np.clip(NullCurve.of(self.criterion).first_risk(self.risks[1]), 0, 1))
-        logits = logit(np.clip([(risks[0] + on_null) / 2, risks[1]], 1e-9, 1 - 1e-9))
-        # The second group's noise, as it shows in the first risk that would put the effect at the threshold.
-        slopes = np.exp(measure.link.log_slope(logits) - IDENTITY.log_slope(logits))
-        variances = risks * (1 - risks) * [1 / self.allocation, min(slopes[1] / slopes[0], 1e3) ** 2]
         score = max(ndtri(self.criterion.ends[1]) + ndtri(self.power), 1)
-        gap = max(abs(self.risks[0] - on_null), 1e-9)
-        return int(np.clip(score**2 * variances.sum() / gap**2, 8, self.limit))
+        for size in _ladder(self.limit):
+            expected = np.multiply(sizes := self.sizes(size), self.risks)
+            if size >= 8 and abs(self.judge.sized(sizes).wald(*expected)) >= score:
+                break
+        return size
 
 
 def _ladder(top: int) -> list[int]:

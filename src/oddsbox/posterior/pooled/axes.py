@@ -53,16 +53,14 @@ class Axis:
 
     def covering(self, low: float, high: float) -> "Axis":
         """The axis with panels added until it holds these values."""
-        first, last = self.place(np.array([low, high]))
-        short = np.array(
-            [self.edges[0] - max(first, self.limits[0]), min(last, self.limits[1]) - self.edges[-1]]
-        )
+        first, last = self.place(np.array([low, high])).clip(*self.limits)
+        short = np.array([self.edges[0] - first, last - self.edges[-1]])
         return self.with_edges(self._beyond(*np.ceil(short / PANEL))) if (short > 0).any() else self
 
     def edge_before(self, x: Floats, upper: Mask) -> Floats:
-        """The last edge on the way out to each x, or x itself if that is off the axis."""
-        edge = self._ends.take(self._ends.searchsorted(x) - upper, mode="clip")
-        return np.where((self._ends[0] < x) & (x < self._ends[-1]), edge, x)
+        """The last edge on the way out to each x, were the axis long enough."""
+        ends = self.covering(x.min(), x.max())._ends
+        return np.where(ends[0] < x, ends.take(ends.searchsorted(x) - upper, mode="clip"), x)
 
     def beyond(self, x: float, upper: bool) -> "Axis":
         """The part above or below x."""
@@ -116,14 +114,15 @@ class Axis:
             density[at] = np.abs(rate[at]) * tail[at]
         return below, above, density
 
-    def blurred(self, x: Floats, sds: Floats) -> Floats:
-        """Weights (2, node, pair) that turn masses into P(X + sd·Z > x), and into its density."""
-        sds = np.maximum(sds, 1e-100)
-        score = (self.nodes[:, None] - x) / sds
+    def blurred(self, x: Floats, sds: Floats, with_tail: bool = True) -> Floats:
+        """Weights (2, node, pair) that turn masses into P(X + sd·Z > x), if wanted, and into its density."""
+        x, sds = np.broadcast_arrays(x, np.maximum(sds, 1e-100))
+        score = ((self.nodes[:, None] - x) / sds).clip(-12, 12)
         weights, near = np.zeros((2, *score.shape)), np.abs(score) < 12
-        weights[0] = score > 0
-        weights[0][near], weights[1][near] = ndtr(score[near]), np.exp(score[near] ** 2 / -2)
-        weights[1] /= np.sqrt(2 * np.pi) * sds
+        weights[1] = np.exp(score * score / -2) * near / (np.sqrt(2 * np.pi) * sds)
+        if with_tail:
+            weights[0] = score > 0
+            weights[0][near] = ndtr(score[near])
 
         # Where a panel is too wide for a normal, its polynomials are integrated against it instead.
         ends = (self._ends[:, None] - x) / sds

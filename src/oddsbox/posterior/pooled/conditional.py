@@ -24,6 +24,8 @@ class Studies:
         self.counts, self.copies = np.unique(counts[~is_silent(counts)], axis=0, return_counts=True)
         a, b, c, d = self.counts.T
         self.plateau = (b * c == 0).astype(float) - (a * d == 0)
+        # For large τ, the likelihood falls as τ to the minus the number that have no zero cell.
+        self.two_sided = int(self.copies[self.plateau == 0].sum())
         # In groups of very unequal size, half an event in each would misplace a zero cell's bend.
         extra = np.array([a + b, a + b, c + d, c + d]).T / (a + b + c + d)[:, None]
         padded = self.counts + np.where(self.counts > 0, 0, np.maximum(extra, extra[:, ::-1]) / 2)
@@ -37,11 +39,6 @@ class Studies:
 
     def __len__(self) -> int:
         return len(self.counts)
-
-    @property
-    def two_sided(self) -> int:
-        """How many have no zero cell. For large τ, the likelihood falls as τ to the minus this power."""
-        return int(self.copies[self.plateau == 0].sum())
 
     def log_likelihood(self, studies: Rows, x: Floats) -> Floats:
         """log L, up to a constant for each study."""

@@ -1,6 +1,6 @@
 """What one pool keeps between questions: its likelihood, and the grids on which priors are weighed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ from .surface import Surface
 
 # A log likelihood beyond this size has rounding errors that reach the eighth digit of a probability.
 MAX_CONFLICT = 1e9
-KEPT_MESHES = 200
+KEPT_MESHES, VAGUE = 200, 16
 
 
 class Cut(NamedTuple):
@@ -72,18 +72,16 @@ class Evidence:
         keys = np.where(is_firm, np.round(priors.peak / (32 * sd)) * (32 * sd) + 1j * sd, 0)
         is_fixed = isinstance(priors.spreads, Fixed)
         finest = np.inf if is_fixed else priors.spreads.landmarks()[0].min(initial=np.inf)
+        # Nor does a vague one widen the grid of those that come after it.
+        kind = priors.order, deep, bool(priors.sd.all()), bool((priors.sd > VAGUE).any())
         for key in dict.fromkeys(keys.tolist()):
             unit = 4 ** np.floor(np.log(min(width, key.imag or np.inf, finest)) / np.log(4) + 1)
-            kind = (
-                (key.real, key.imag) if key else None,
-                float(unit),
-                priors.order,
-                deep,
-                bool(priors.sd.all()),
-            )
+            mesh = self._mesh(float(unit), key, kind, cut)
             own = where_true(keys == key)
-            for rows in (own[part] for part in slices(len(own), 128 if is_fixed or not kind[-1] else 1024)):
-                for joint in self._mesh(kind, cut).weigh(priors.take(rows), least[rows], weight, deep):
+            for rows in (
+                own[part] for part in slices(len(own), 128 if is_fixed or not priors.sd.all() else 1024)
+            ):
+                for joint in mesh.weigh(priors.take(rows), least[rows], weight, deep):
                     joint.rows = rows[joint.rows]
                     joints.append(joint)
         weighed = Weighed(joints, count)
@@ -94,12 +92,10 @@ class Evidence:
             )
         return weighed
 
-    def _new_mesh(
-        self, kind: tuple[tuple[float, float] | None, float, float, str, bool], cut: Cut | None
-    ) -> Mesh:
+    def _new_mesh(self, unit: float, firm: complex, kind: Hashable, cut: Cut | None) -> Mesh:
         if cut is None:
-            return Mesh.about(self.surface, kind[1], kind[0])
-        means, taus = (base := self._mesh(kind, None)).means, base.taus
+            return Mesh.about(self.surface, unit, firm)
+        means, taus = (base := self._mesh(unit, firm, kind, None)).means, base.taus
         if cut.of == "new":
             place = means.place(np.array([cut.x]))
             means = means.covering(cut.x, cut.x).with_edges(

@@ -11,8 +11,7 @@ from ..base import Posterior
 from ..integrands import OfEffect, OfRisks
 from ..links import LOG, Link
 from .axes import Axis, Points
-from .marginals import MeanEffect
-from .mesh import Joint
+from .marginals import Marginal
 
 _NORMAL, _BEND = np.array([-8.0, -3.5, 0, 3.5, 8]), np.array([-32.0, -14, -5, 0, 5, 14, 32])
 
@@ -20,7 +19,7 @@ _NORMAL, _BEND = np.array([-8.0, -3.5, 0, 3.5, 8]), np.array([-32.0, -14, -5, 0,
 class Implied(Posterior):
     """An increasing function of the log odds ratio, so that tails and quantiles carry over."""
 
-    def __init__(self, log_or: MeanEffect, link: Link, baseline: float) -> None:
+    def __init__(self, log_or: Marginal, link: Link, baseline: float) -> None:
         self.log_or, self.link, self.baseline, self.origin = log_or, link, baseline, float(logit(baseline))
         self._is_new = log_or.of == "new"
 
@@ -35,10 +34,6 @@ class Implied(Posterior):
 
     def survival(self, rows: Rows, x: Floats) -> tuple[Floats, Floats]:
         return self.tails(rows, x, False)[1:]
-
-    def small_tail(self, rows: Rows, x: Floats, upper: Mask) -> tuple[Floats, Floats]:
-        below, above, density = self.tails(rows, x, True)
-        return np.where(upper, above, below), density
 
     def density(self, rows: Rows, x: Floats) -> Floats:
         return self.tails(rows, x, True)[2]
@@ -63,13 +58,9 @@ class Implied(Posterior):
         return np.asarray(np.log(self._moments(rows, 2, True)[1]))
 
     def log_moment(self, rows: Rows, order: float) -> Floats:
-        finite, priors = np.ones(len(rows), dtype=bool), self.log_or.priors.take(rows)
-        if order < 0:
-            finite, priors = self.log_or.tilted(rows, order)
-        moment = np.full(len(rows), np.inf)
-        weighed = self.log_or.evidence.weigh(priors, partial(_log_powers, self.origin, self._is_new, order))
-        moment[finite] = weighed.log_mass - self.log_or.weighed.log_mass[rows[finite]]
-        return moment
+        return self.log_or.log_moment(
+            rows, min(order, 0), partial(_log_powers, self.origin, self._is_new, order)
+        )
 
     def expect_risks(self, rows: Rows, integrand: OfRisks) -> Floats:
         def values(at: Rows, x: Floats) -> Floats:
@@ -86,21 +77,7 @@ class Implied(Posterior):
     def _moments(self, rows: Rows, power: int, of_ratio: bool) -> Floats:
         """The mean and variance of the effect, or of its exponential."""
         cells = partial(_cell_moments, self.link, self.origin, self._is_new, of_ratio)
-
-        def weight(means: Axis | Points, taus: Axis | Points) -> Floats:
-            mean, variance = cells(means, taus)
-            square = mean * mean + variance + (1e-300 if of_ratio else self.baseline**2)
-            return np.asarray(np.log(square) * (power / 2))
-
-        def of_group(joint: Joint, own: Rows, at: Rows) -> Floats:
-            means, variances = cells(joint.means, joint.taus)
-            mean = joint.average(own, means)
-            spreads = [
-                joint.average(own[n : n + 1], (means - mean[n]) ** 2 + variances) for n in range(len(own))
-            ]
-            return np.array([mean, np.concatenate(spreads)])
-
-        return self.log_or.refined(rows, weight).each(np.arange(len(rows)), of_group, 2)
+        return self.log_or.moments(rows, cells, power, 1e-300 if of_ratio else self.baseline**2)
 
 
 @lru_cache(4)

@@ -4,14 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...numerics.arrays import Floats, Mask, Rows, where_true
+from ...numerics.arrays import Floats, Rows, where_true
 from ...numerics.batching import slices
-from ..base import Parts, Posterior
+from ..base import Parts
 from ..links import LOGIT, Link
+from ..mixed import Atoms
 from ..normal import EffectLikelihood
 from .evidence import Evidence
 from .implied import Implied
-from .marginals import MeanEffect, NewStudy, Tau
+from .marginals import Marginal, NewStudy, Tau
 from .mesh import Priors
 from .spreads import Fixed, Spreads
 
@@ -45,30 +46,31 @@ class PooledLikelihood(EffectLikelihood):
     def scale(self) -> Floats:
         return np.asarray(self._rough()[1])
 
+    @property
+    def vanishes(self) -> tuple[bool, bool]:
+        plateau = self.evidence.surface.studies.plateau
+        return bool((plateau > -1).any()), bool((plateau < 1).any())
+
     def log_marginal(self, cases: Rows, mean: Floats, sd: Floats) -> Floats:
-        priors, rows = Priors(mean, sd, self.spreads[cases]), np.arange(len(cases))
-        parts = [self.evidence.weigh(priors.take(rows[part])).log_mass for part in slices(len(rows), 512)]
-        return np.concatenate([np.empty(0), *parts])
+        priors, logs = Priors(mean, sd, self.spreads[cases]), np.zeros(len(cases))
+        # With no informative study the likelihood is 1.
+        for part in slices(len(logs), 512) if len(self.evidence.surface.studies) else ():
+            logs[part] = self.evidence.weigh(priors.take(part)).log_mass
+        return logs
 
     def posteriors(self, link: Link, cases: Rows, mean: Floats, sd: Floats) -> Parts:
         priors, rows = Priors(mean, sd, self.spreads[cases]), np.arange(len(cases))
-        is_fixed = isinstance(self.spreads, Fixed)
+        is_fixed, taus = isinstance(self.spreads, Fixed), priors.spreads.values[:, 0]
         if self.of == "tau":
-            return [(rows, Known(priors.spreads.values[:, 0]) if is_fixed else Tau(self.evidence, priors))]
+            return [(rows, Known(LOGIT, taus) if is_fixed else Tau(self.evidence, priors))]
         # With no heterogeneity, a new study has the mean effect.
-        is_new = (self.of == "new_study") & ((priors.spreads.values[:, 0] > 0) | (not is_fixed))
+        is_new = (self.of == "new_study") & ((taus > 0) | (not is_fixed))
         parts: Parts = []
-        for kind, own in ((MeanEffect, where_true(~is_new)), (NewStudy, where_true(is_new))):
+        for kind, own in ((Marginal, where_true(~is_new)), (NewStudy, where_true(is_new))):
             if len(own):
                 log_or = kind(self.evidence, priors.take(own))
-                parts.append(
-                    (
-                        own,
-                        log_or
-                        if link is LOGIT or not self.baseline
-                        else Implied(log_or, link, self.baseline),
-                    )
-                )
+                implied = link is not LOGIT and self.baseline and Implied(log_or, link, self.baseline)
+                parts.append((own, implied or log_or))
         return parts
 
     def _rough(self) -> Floats:
@@ -76,37 +78,8 @@ class PooledLikelihood(EffectLikelihood):
         return np.array([self.evidence.surface.rough(tau) for tau in taus.tolist()])[place].T
 
 
-class Known(Posterior):
+class Known(Atoms):
     """τ where the prior fixes it."""
 
-    link = LOGIT
-
-    def __init__(self, values: Floats) -> None:
-        self.values = values
-
-    def mean(self, rows: Rows) -> Floats:
-        return self.values[rows]
-
-    def variance(self, rows: Rows) -> Floats:
-        return np.zeros(len(rows))
-
-    def log_moment(self, rows: Rows, order: float) -> Floats:
-        return order * self.values[rows]
-
-    def log_ratio_variance(self, rows: Rows) -> Floats:
-        return np.full(len(rows), -np.inf)
-
-    def density(self, rows: Rows, x: Floats) -> Floats:
-        return np.where(self.values[rows] == x, np.inf, 0)
-
-    def survival(self, rows: Rows, x: Floats) -> tuple[Floats, Floats]:
-        return (self.values[rows] > x).astype(float), np.zeros(len(rows))
-
-    def small_tail(self, rows: Rows, x: Floats, upper: Mask) -> tuple[Floats, Floats]:
-        return np.zeros(len(rows)), np.zeros(len(rows))
-
-    def guess(self, rows: Rows, score: Floats) -> tuple[Floats, Floats]:
-        return self.values[rows], np.zeros(len(rows))
-
     def quantile(self, rows: Rows, p: Floats) -> Floats:
-        return self.values[rows]
+        return self.x[rows]

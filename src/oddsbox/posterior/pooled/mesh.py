@@ -1,14 +1,14 @@
 """A grid of μ and τ that many priors share. Each is a reweighting of it, so a batch is a matrix product."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ...errors import ConvergenceError
-from ...numerics.arrays import Floats, Rows, where_true
+from ...numerics.arrays import Floats, Rows, distinct_rows, where_true
 from .axes import PANEL, Axis, Points, lifts
 from .spreads import Fixed, Spreads
 from .surface import Surface
@@ -32,43 +32,59 @@ class Priors(NamedTuple):
     order: float = 0.0
     spread_order: float = 0.0
 
-    def take(self, rows: Rows) -> "Priors":
+    def take(self, rows: Rows | slice) -> "Priors":
         return self._replace(mean=self.mean[rows], sd=self.sd[rows], spreads=self.spreads[rows])
 
     @property
     def peak(self) -> Floats:
         return self.mean + self.order * self.sd**2
 
+    def log_density(self, means: Axis | Points) -> Floats:
+        """The logs (row, node) of their masses along μ."""
+        if isinstance(means, Points):
+            return np.where(means.nodes == self.mean[:, None], 0, -np.inf)
+        scores = (means.nodes - self.mean[:, None]) / self.sd[:, None]
+        weights = means.log_weights + self.order * means.nodes
+        return np.asarray(weights - scores * scores / 2 - np.log(np.sqrt(2 * np.pi) * self.sd[:, None]))
 
-@dataclass
+
+@dataclass(eq=False)
 class Joint:
-    """Posteriors on a grid: the mass of row r at nodes (i, j) is left[r, i]·kernel[i, j]·right[r, j]."""
+    """Posteriors on a grid: the mass of row r at nodes (i, j) is left[twin[r], i]·kernel[i, j]·right[r, j].
+
+    Rows with the same prior for μ share their `left`, and with it most of the work.
+    """
 
     rows: Rows
     log_mass: Floats
     means: Axis | Points
     taus: Axis | Points
     left: Floats
+    twin: Rows
     kernel: Floats
     right: Floats
+    along_means: Floats
     along_taus: Floats
-
-    @cached_property
-    def along_means(self) -> Floats:
-        return self.left * (self.right @ self.kernel.T)
+    panels: dict[tuple[float, float], Any] = field(default_factory=dict)  # of a new study's posterior
 
     def lifted(self, with_taus: bool) -> list["Joint"]:
         """The same with μ's tails made heavy, or τ's too, for a grid that must resolve them."""
-        left = self.left * lifts(self.along_means)
-        lifted = [replace(self, left=left, along_taus=left @ self.kernel * self.right)]
+        left, own = self.left[self.twin], np.arange(len(self.rows))
+        pairs: list[tuple[Floats, Floats]] = [(left * lifts(self.along_means), self.right)]
         if with_taus and isinstance(self.taus, Axis):
-            lift = lifts(self.along_taus)
-            lifted.append(replace(self, right=self.right * lift, along_taus=self.along_taus * lift))
-        return lifted
+            pairs.append((left, self.right * lifts(self.along_taus)))
+        grid, kernel = (self.rows, self.log_mass, self.means, self.taus), self.kernel
+        return [Joint(*grid, a, own, kernel, b, b @ kernel.T * a, a @ kernel * b) for a, b in pairs]
+
+    def tau_at(self, share: float) -> Floats:
+        """Roughly that quantile of τ in each row."""
+        return np.asarray(self.taus.nodes[(self.along_taus.cumsum(axis=1) < share).sum(axis=1)])
 
     def average(self, rows: Rows, values: Floats) -> Floats:
         """The means (…, row) of values (…, mean, tau)."""
-        return np.asarray((self.left[rows] @ (self.kernel * values) * self.right[rows]).sum(axis=-1))
+        used, twin = np.unique(self.twin[rows], return_inverse=True)
+        sums = (self.left[used] @ (self.kernel * values)).take(twin, axis=-2)
+        return np.asarray(np.einsum("...rj,rj->...r", sums, self.right[rows]))
 
 
 class Mesh:
@@ -79,12 +95,12 @@ class Mesh:
         self._tabulated: tuple[object, _Table] | None = None
 
     @classmethod
-    def about(cls, surface: Surface, least_tau: float, firm: tuple[float, float] | None) -> "Mesh":
-        """A first grid, with more edges about the (mean, sd) of priors that are too `firm` for it to see."""
+    def about(cls, surface: Surface, least_tau: float, firm: complex) -> "Mesh":
+        """A first grid, with more edges about the mean + sd·i of priors that are too `firm` for it to see."""
         centre, width = surface.peak
         means = Axis(centre, 2 * width, PANEL * np.arange(-4, 5), (-np.inf, np.inf))
         if firm:
-            marks = firm[0] + firm[1] * np.array([-48, -16, -8, -4, 0, 4, 8, 16, 48])
+            marks = firm.real + firm.imag * np.array([-48, -16, -8, -4, 0, 4, 8, 16, 48])
             means = means.covering(marks[0], marks[-1]).with_edges(means.place(marks))
         return cls(surface, means, Axis(0, least_tau, np.array([0, PANEL]), (0, np.inf)))
 
@@ -100,7 +116,8 @@ class Mesh:
             if len(means.nodes) * len(taus.nodes) > MAX_NODES:
                 break
             table = self._table(means, taus)
-            joints = list((table.times(weight(means, taus)) if weight else table).joints(priors))
+            weighted = replace(table, values=table.values + weight(means, taus)) if weight else table
+            joints = list(weighted.joints(priors))
             checked = [each for joint in joints for each in joint.lifted(deep != "mean")] if deep else joints
             # The tolerances give way to rounding, and for a mass that is too small to matter.
             slacks = [
@@ -149,60 +166,52 @@ class _Table:
     errors: Floats
     fits: Rows
 
-    def times(self, log_weight: Floats) -> "_Table":
-        return replace(self, values=self.values + log_weight)
-
     def joints(self, priors: Priors) -> Iterator[Joint]:
         means, taus, rows = self.means, self.taus, np.arange(len(priors.mean))
-        if isinstance(means, Points):
-            first = np.where(means.nodes == priors.mean[:, None], 0, -np.inf)
-        else:
-            first = np.square((means.nodes - priors.mean[:, None]) * (np.sqrt(0.5) / priors.sd[:, None]))
-            np.subtract(means.log_weights + priors.order * means.nodes, first, out=first)
-        constant = -np.log(np.where(priors.sd > 0, np.sqrt(2 * np.pi) * priors.sd, 1))
-        second = priors.spreads.log_density(taus.nodes, priors.spread_order)
         if isinstance(taus, Points):
-            left, top = _scaled(first + self.values.T[taus.own])
-            total, right = left.sum(axis=1), np.isfinite(second).astype(float)
-            log_mass = constant + top + second[rows, taus.own] + np.log(total)
-            yield Joint(
-                rows, log_mass, means, taus, left / total[:, None], np.ones(self.values.shape), right, right
+            left, top = _scaled(priors.log_density(means) + self.values.T[taus.own])
+            total, second = left.sum(axis=1), priors.spreads.log_density(taus.nodes, priors.spread_order)
+            log_mass, right = (
+                top + np.log(total) + second[rows, taus.own],
+                np.asarray(second > -np.inf, float),
             )
+            left /= total[:, None]
+            kernel: Floats = np.ones(self.values.shape)
+            yield Joint(rows, log_mass, means, taus, left, rows, kernel, right, left, right)
             return
 
-        second, taken, (kernel, heights) = second + taus.log_weights, np.zeros(1), self._kernel
+        taken: Floats | float = 0.0
+        kernel, heights = self._kernel
         while True:
-            (left, one), (right, two) = _scaled(first + heights), _scaled(second - taken)
-            along_taus = left @ kernel * right
-            total = along_taus.sum(axis=1, keepdims=True)
-            log_mass, lost = constant + one + two + np.log(total[:, 0]), total[:, 0] < 1e-120
+            some, u = distinct_rows(np.column_stack([priors.mean, priors.sd]))
+            others, v = distinct_rows(priors.spreads.values)
+            second = priors.spreads[others].log_density(taus.nodes, priors.spread_order) + taus.log_weights
+            left, one = _scaled(priors.take(some).log_density(means) + heights)
+            right, two = _scaled(second - taken)
+            across: Floats = (left @ kernel)[u]
+            total = np.einsum("rj,rj->r", across, right[v])
+            log_mass, lost = one[u] + two[v] + np.log(total), total < 1e-120
             if not lost.all():
                 held = ~lost if lost.any() else slice(None)
-                yield Joint(
-                    rows[held],
-                    log_mass[held],
-                    means,
-                    taus,
-                    left[held],
-                    kernel,
-                    (right / total)[held],
-                    (along_taus / total)[held],
-                )
+                own, along_means = right[v[held]], (right @ kernel.T)[v[held]]
+                own /= total[held, None]
+                along_means /= total[held, None]
+                along_means *= left[u[held]]
+                sums = along_means, across[held] * own
+                yield Joint(rows[held], log_mass[held], means, taus, left, u[held], kernel, own, *sums)
             if not lost.any():
                 return
             # Where a prior and the data conflict the product underflows, so the kernel takes in that prior.
-            rows, first, second, constant = rows[lost], first[lost], second[lost], constant[lost]
-            taken = second[0]
+            rows, priors, taken = rows[lost], priors.take(where_true(lost)), second[v[lost][0]]
             kernel, heights = _scaled(self.values + taken)
 
     def blame(self, joint: Joint, slack: Floats) -> Floats:
         """What each fit adds to the error in log M, in the rows where that is past the tolerance."""
-        weighted, right = joint.kernel * self.errors, joint.right / slack[:, None]
-        failed = (joint.left @ weighted * right).sum(axis=1) > TOLERANCE
+        failed = joint.average(np.arange(len(slack)), self.errors) > TOLERANCE * slack
         if not failed.any():
             return np.zeros(1)
-        shares = weighted * (joint.left[failed].T @ right[failed]) / failed.sum()
-        return np.asarray(np.bincount(self.fits.ravel(), shares.ravel()), dtype=float)
+        masses = joint.left[joint.twin[failed]].T @ (joint.right[failed] / slack[failed, None]) * joint.kernel
+        return np.asarray(np.bincount(self.fits.ravel(), (masses * self.errors).ravel()) / failed.sum())
 
     @cached_property
     def _kernel(self) -> tuple[Floats, Floats]:

@@ -51,9 +51,8 @@ def _log_averages(studies: Studies, study: Rows, means: Floats, taus: Floats) ->
             # The least τ sets the step, so one that is several times as great needs only every third node.
             own, settled[at] = rows[at], True
             first = int((taus[own] < 3.5 * taus[own, :1]).sum(axis=1).max())
-            for columns, stride in ((slice(first), 1), (slice(first, None), 3))[
-                : 1 + (first < taus.shape[1])
-            ]:
+            coarse = [(slice(first, None), 3)] * (first < taus.shape[1])
+            for columns, stride in [(slice(first), 1), *coarse]:
                 thinned = nodes[::stride].T, log_weights[::stride].T + np.log(stride)
                 logs[own, :, columns], resolved = _sums(*thinned, means[own], taus[own, columns])
                 settled[at] &= resolved
@@ -111,11 +110,8 @@ class _Lattices:
     def nodes(self, rows: Rows, size: int) -> tuple[Floats, Floats]:
         """The nodes (node, row) and the logs of their weights."""
         pace = (self.last - self.first)[rows] / (size - 1)
-        place, step, growth = (
-            self.first[rows] + np.arange(size)[:, None] * pace,
-            self.step[rows],
-            self.growth[rows],
-        )
+        step, growth = self.step[rows], self.growth[rows]
+        place = self.first[rows] + np.arange(size)[:, None] * pace
         distance, slope = place * step, np.broadcast_to(step, place.shape)
         if len(at := where_true(growth > 0)):
             rise = place[:, at] / STRETCH + np.log(step[at] / growth[at])

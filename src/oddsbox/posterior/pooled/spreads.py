@@ -5,7 +5,7 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from ...numerics.arrays import Floats, Mask, Rows
+from ...numerics.arrays import Floats, Rows
 
 
 class Spreads(ABC):
@@ -50,13 +50,9 @@ class Spreads(ABC):
         """Whether the posterior mean of τ^order is finite."""
         return True
 
-    def has_ratio_moment(self, order: float, decay: int) -> Mask:
-        """Whether the posterior mean of exp(order·τ·Z) is finite."""
-        return np.zeros(len(self), dtype=bool)
-
     def shortfall(self, order: float) -> Floats:
-        """Where it is not, how far from it the prior is."""
-        return np.zeros(len(self))
+        """Below 0 where the prior mean of exp(order·τ·Z) is finite, and otherwise how far it is from that."""
+        return np.ones(len(self))
 
 
 class Fixed(Spreads):
@@ -68,8 +64,8 @@ class Fixed(Spreads):
     def landmarks(self) -> tuple[Floats, Floats, Floats]:
         return self.values[:, 0], self.values[:, 0], self.values[:, 0]
 
-    def has_ratio_moment(self, order: float, decay: int) -> Mask:
-        return np.ones(len(self), dtype=bool)
+    def shortfall(self, order: float) -> Floats:
+        return -np.ones(len(self))
 
 
 class HalfNormals(Spreads):
@@ -94,12 +90,8 @@ class HalfNormals(Spreads):
         scale = self.values[:, 0]
         return scale, scale, 7 * scale
 
-    def has_ratio_moment(self, order: float, decay: int) -> Mask:
-        room = 1 / self.values[:, 0] - abs(order)
-        return np.asarray(room >= 0 if decay > 1 else room > 0)
-
     def shortfall(self, order: float) -> Floats:
-        return np.asarray(np.log(self.values[:, 0] * abs(order)))
+        return np.asarray(np.log(abs(order) / (1 / self.values[:, 0])))
 
 
 class HalfCauchys(Spreads):

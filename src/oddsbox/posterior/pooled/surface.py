@@ -1,13 +1,14 @@
 """log M(μ, τ), which depends on no prior, as Chebyshev tiles that are fitted where posteriors need them."""
 
 from functools import cache, cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 from numpy.polynomial import chebyshev
 
 from ...errors import ConvergenceError
-from ...numerics.arrays import Floats, Rows
+from ...numerics.arrays import Floats, Rows, where_true
 from ...numerics.roots import climb
 from .axes import chebyshev_basis
 from .conditional import Studies
@@ -47,6 +48,13 @@ class Fit(NamedTuple):
     errors: tuple[float, float]
     margin: int = 0
 
+    @property
+    def span(self) -> tuple[float, float, float, float]:
+        """It serves the means from the first to before the second, and τ after the third up to the last."""
+        low, high = self.tile.taus
+        means = (-np.inf, *self.tile.means, np.inf)
+        return means[self.margin + 1], means[self.margin + 2], low if high else -1, high
+
 
 class Surface:
     def __init__(self, studies: Studies) -> None:
@@ -68,32 +76,26 @@ class Surface:
         """log M (mean, tau) at sorted means and taus, the errors, and the fits that gave them."""
         self._lay(taus)
         values, owners = np.empty((len(means), len(taus))), np.empty((len(means), len(taus)), dtype=np.intp)
-        for number, fit in enumerate(self._fits):
-            (left, right), (low, high) = fit.tile
-            across = slice(
-                taus.searchsorted(low, "right" if high else "left"), taus.searchsorted(high, "right")
-            )
-            ends = [(-np.inf, left), (left, right), (right, np.inf)][fit.margin + 1]
-            along = slice(*means.searchsorted(ends))
-            if across.start < across.stop and along.start < along.stop:
-                unit = (2 * means[along] - left - right) / (right - left)
-                first = (
-                    np.array([np.ones_like(unit), unit]).T
-                    if fit.margin
-                    else chebyshev_basis(unit, len(fit.series))
-                )
-                second = chebyshev_basis(fit.tile.tau_unit(taus[across]), fit.series.shape[1])
-                values[along, across], owners[along, across] = first @ (fit.series @ second.T), number
+        spans = np.array([fit.span for fit in self._fits]).T
+        rows, columns = means.searchsorted(spans[:2]), taus.searchsorted(spans[2:], "right")
+        bases = {}  # the tiles of a strip share one
+        for number in where_true((rows[0] < rows[1]) & (columns[0] < columns[1])).tolist():
+            tile, series, _, margin = self._fits[number]
+            along, across = slice(*rows[:, number]), slice(*columns[:, number])
+            unit = (2 * means[along] - tile.means[0] - tile.means[1]) / (tile.means[1] - tile.means[0])
+            first = np.array([np.ones_like(unit), unit]).T if margin else chebyshev_basis(unit, len(series))
+            if tile.taus not in bases:
+                bases[tile.taus] = chebyshev_basis(tile.tau_unit(taus[across]), FULL[1]).T
+            values[along, across] = first @ series @ bases[tile.taus][: series.shape[1]]
+            owners[along, across] = number
         errors = np.array([sum(fit.errors) for fit in self._fits])[owners]
         return values + np.where(errors > 1, 8 * errors, 0), np.minimum(errors, 1), owners
 
-    def heights(self, tiles: list[Tile], shape: tuple[int, int]) -> list[Floats]:
+    def heights(self, tiles: list[Tile], shape: tuple[int, int]) -> Floats:
         """log M at each tile's nodes, computed once."""
-        if new := [tile for tile in tiles if (tile, shape) not in self._heights]:
-            self._heights |= zip(
-                [(tile, shape) for tile in new], _heights(self.studies, new, shape), strict=True
-            )
-        return [self._heights[tile, shape] for tile in tiles]
+        if new := [(tile, shape) for tile in tiles if (tile, shape) not in self._heights]:
+            self._heights |= zip(new, _heights(self.studies, [tile for tile, _ in new], shape), strict=True)
+        return np.array([self._heights[tile, shape] for tile in tiles])
 
     def improve(self, numbers: Rows) -> None:
         """Replace these fits by better ones."""
@@ -107,10 +109,10 @@ class Surface:
             elif len(fit.series) < FULL[0]:
                 wanted.append((fit.tile, list[int]()))
             elif fit.errors[0] >= fit.errors[1]:
-                wanted += [(Tile(half, taus), []) for half in _halves(left, (left + right) / 2, right)]
+                wanted += [(Tile(half, taus), []) for half in pairwise((left, (left + right) / 2, right))]
             else:
                 middle = float(fit.tile.tau_at(np.zeros(1))[0])
-                wanted += [(Tile((left, right), half), []) for half in _halves(taus[0], middle, taus[1])]
+                wanted += [(Tile((left, right), half), []) for half in pairwise((taus[0], middle, taus[1]))]
         gone, self.age = set(numbers.tolist()), self.age + 1
         self._fits = [fit for number, fit in enumerate(self._fits) if number not in gone]
         self._fit(wanted, sketched)
@@ -146,10 +148,8 @@ class Surface:
         """Fit tiles, each with the sides on which nothing lies beyond it yet."""
         many = len(self.studies) > MANY
         for jobs, shape in ((wanted, FULL), (new, SKETCH)) if many else ((wanted + new, FULL),):
-            for (tile, margins), heights in zip(
-                jobs, self.heights([tile for tile, _ in jobs], shape), strict=True
-            ):
-                self._fits += _fits(tile, heights, margins)
+            for place, heights in enumerate(self.heights([tile for tile, _ in jobs], shape) if jobs else ()):
+                self._fits += _fits(*jobs[place], heights)
         if len(self._fits) > MAX_TILES:
             raise ConvergenceError("The pooled likelihood could not be tabulated to the required accuracy.")
 
@@ -165,12 +165,8 @@ class Lessened(Surface):
     def peak(self) -> tuple[float, float]:
         return self.whole.peak
 
-    def heights(self, tiles: list[Tile], shape: tuple[int, int]) -> list[Floats]:
-        return (
-            list(np.array(self.whole.heights(tiles, shape)) - _heights(self.study, tiles, shape))
-            if tiles
-            else []
-        )
+    def heights(self, tiles: list[Tile], shape: tuple[int, int]) -> Floats:
+        return self.whole.heights(tiles, shape) - _heights(self.study, tiles, shape)
 
 
 def _heights(studies: Studies, tiles: list[Tile], shape: tuple[int, int]) -> Floats:
@@ -192,7 +188,7 @@ def _common(studies: Studies, means: Floats) -> Floats:
     return np.asarray(studies.log_likelihood(np.arange(len(studies)), points) @ studies.copies)
 
 
-def _fits(tile: Tile, heights: Floats, margins: list[int]) -> list[Fit]:
+def _fits(tile: Tile, margins: list[int], heights: Floats) -> list[Fit]:
     across = heights @ _to_series(heights.shape[1]).T
     series, noise = _to_series(len(heights)) @ across, 2e-13 + 2e-14 * np.abs(heights).max()
     # The last term alone could vanish by symmetry.
@@ -201,14 +197,9 @@ def _fits(tile: Tile, heights: Floats, margins: list[int]) -> list[Fit]:
     for side in margins:
         edge, inner = across[::-side][:2]
         slope = (edge - inner) / gap
-        fits.append(
-            Fit(tile, np.array([edge - slope, side * slope]), (max(1 - along_tau, 0), along_tau), side)
-        )
+        line = np.array([edge - slope, side * slope])
+        fits.append(Fit(tile, line, (max(1 - along_tau, 0), along_tau), side))
     return fits
-
-
-def _halves(low: float, middle: float, high: float) -> list[tuple[float, float]]:
-    return [(low, middle), (middle, high)]
 
 
 @cache
