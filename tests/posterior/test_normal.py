@@ -164,3 +164,11 @@ def test_no_inner_mean_beats_the_ends_of_its_range(on, measure):
     ]
     assert medians == sorted(medians)
     assert (result.quantile(0.5).lower, result.quantile(0.5).upper) == approx((medians[0], medians[-1]))
+
+
+def test_before_any_data_a_log_linear_box_gives_its_own_normal_interval():
+    priors = ob.LogLinear([(-1, 1), (-2, 0), (-0.5, 0.25)], [[1, 0.3, 0.2], [0.3, 1, 0.4], [0.2, 0.4, 1]])
+    found = ob.analyze(ob.Table(0, 0, 0, 0), priors, "log_or").interval()
+    reach = 2 * 1.959963984540054
+    assert [found.lower, found.upper] == pytest.approx([-1 - reach, 0.5 + reach], abs=1e-7)
+    assert found.standing == "proved"

@@ -5,10 +5,12 @@ from functools import partial
 
 import numpy as np
 
-from ..bounds.envelope import Envelope
+from ..bounds.answer import Standing
+from ..bounds.envelope import REASONS, Envelope
 from ..bounds.grids import grids_for
+from ..bounds.problems import Problems
 from ..errors import ConvergenceError
-from ..numerics.arrays import Floats
+from ..numerics.arrays import Floats, Rows
 from ..numerics.batching import keep_freed_memory, slices
 from ..numerics.parallel import map_blocks
 from ..posterior.questions import Tail
@@ -37,15 +39,32 @@ def bound_tables(
     # As many tables as keep the posteriors on the grids within a batch, or more to share a search's steps.
     grids = [(grids_for(each, link, True), each.batch_size) for each in families]
     size = max(1, min(batch * (16 if each.is_searched else 1) // each.size for each, batch in grids))
-    blocks = [valid[part] for part in slices(len(valid), size)]
-    answers = map_blocks(partial(_block, priors, criterion, names), [counts[rows] for rows in blocks], n_jobs)
-    bounds, done = np.full((len(counts), len(names), 2), np.nan), 0
-    for rows, (found, reasons) in zip(blocks, answers, strict=True):
-        bounds[rows], done = found, done + len(rows)
-        problems |= {int(rows[place]): reason for place, reason in reasons.items()}
+    bounds, work = np.full((len(counts), len(names), 2), np.nan), partial(_bounds, priors, criterion, names)
+    failures = fill(bounds, work, counts, valid, size, n_jobs, progress)
+    return bounds, problems | failures
+
+
+def fill(
+    answers: Floats,
+    work: Callable[[Floats], Floats],
+    counts: Floats,
+    rows: Rows,
+    size: int,
+    n_jobs: int | None,
+    progress: Progress | None,
+) -> dict[int, str]:
+    """Put in the answers for these rows, `size` tables at a time, and say why any others have none."""
+    blocks, failures, done = [(rows[part], counts[rows[part]]) for part in slices(len(rows), size)], {}, 0
+    for pieces in map_blocks(partial(_isolating, work), blocks, n_jobs):
+        for own, found in pieces:
+            if isinstance(found, str):
+                failures[int(own[0])] = found
+            else:
+                answers[own] = found
+            done += len(own)
         if progress:
-            progress(done, len(valid))
-    return bounds, problems
+            progress(done, len(rows))
+    return failures
 
 
 def searched(envelope: Envelope, criterion: Criterion, names: tuple[str, ...]) -> Floats:
@@ -61,18 +80,31 @@ def searched(envelope: Envelope, criterion: Criterion, names: tuple[str, ...]) -
     return found.transpose(2, 0, 1)
 
 
-def _block(
-    priors: PriorSet, criterion: Criterion, names: tuple[str, ...], counts: Floats
-) -> tuple[Floats, dict[int, str]]:
+def _bounds(priors: PriorSet, criterion: Criterion, names: tuple[str, ...], counts: Floats) -> Floats:
+    return searched(Envelope(priors.families(), counts), criterion, names)
+
+
+def _isolating(
+    work: Callable[[Floats], Floats], block: tuple[Rows, Floats]
+) -> list[tuple[Rows, Floats | str]]:
+    """A block that fails is split until the table at fault stands alone, with the reason."""
     keep_freed_memory()
+    rows, counts = block
     try:
-        return searched(Envelope(priors.families(), counts), criterion, names), {}
+        return [(rows, work(counts))]
     except ConvergenceError as error:
-        if len(counts) == 1:
-            return np.full((1, len(names), 2), np.nan), {0: str(error)}
-        # Halve the block until the table at fault stands alone.
-        half = len(counts) // 2
-        (first, early), (second, late) = (
-            _block(priors, criterion, names, p) for p in np.split(counts, [half])
-        )
-        return np.vstack([first, second]), early | {half + row: reason for row, reason in late.items()}
+        if len(rows) == 1:
+            return [(rows, str(error))]
+        parts = np.array_split(np.arange(len(rows)), min(len(rows), 8))
+        return [piece for part in parts for piece in _isolating(work, (rows[part], counts[part]))]
+
+
+def grounds(priors: PriorSet, criterion: Criterion, name: str) -> tuple[Standing, str]:
+    """What a batch's bounds on a quantity rest on, and why. That does not depend on the table."""
+    envelope = Envelope(priors.families(), np.ones((1, 4)))
+    question, given = QUANTITIES[name].ask(criterion)
+    if not envelope.needs_search(problems := Problems.of(question, 1, given)):
+        return "single" if priors.is_single else "theorem", envelope.theorems(problems)
+    if isinstance(question, Tail) and envelope.can_prove(problems):
+        return "bracketed", "a search found them, and branch and bound proved every verdict"
+    return "searched", REASONS["searched"]

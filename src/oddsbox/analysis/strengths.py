@@ -10,10 +10,7 @@ from scipy.special import ndtri
 
 from ..bounds.envelope import Envelope
 from ..bounds.problems import Problems
-from ..errors import ConvergenceError
 from ..numerics.arrays import Floats, Rows
-from ..numerics.batching import keep_freed_memory, slices
-from ..numerics.parallel import map_blocks
 from ..numerics.roots import solve
 from ..posterior.base import SMALL_TAIL, Model
 from ..posterior.links import LOGIT, Link
@@ -21,7 +18,7 @@ from ..posterior.questions import Question, Tail
 from ..priors.beta import STRENGTH_LIMITS
 from ..priors.dirichlet import Dirichlet
 from ..priors.ranges import Region
-from .blocks import Progress
+from .blocks import Progress, fill
 from .criterion import Criterion
 
 Effort = Literal["guess", "search", "proof"]
@@ -57,26 +54,12 @@ def tipping_points(
     counts: Floats, criterion: Criterion, n_jobs: int | None = None, progress: Progress | None = None
 ) -> Floats:
     """What `tipping_point` gives for each of these tables (table, 4), or NaN if it cannot be computed."""
-    parts, found = slices(len(counts), _BLOCK), np.empty(len(counts))
-    answers = map_blocks(partial(_block, criterion), [counts[part] for part in parts], n_jobs)
-    for part, values in zip(parts, answers, strict=True):
-        found[part] = values
-        if progress:
-            progress(part.start + len(values), len(counts))
+    found = np.full(len(counts), np.nan)
+    fill(found, partial(_tipping_points, criterion), counts, np.arange(len(counts)), _BLOCK, n_jobs, progress)
     return found
 
 
-def _block(criterion: Criterion, counts: Floats) -> Floats:
-    keep_freed_memory()
-    try:
-        with np.errstate(all="ignore"):
-            return _tipping_points(criterion, counts)
-    except ConvergenceError:
-        # Split the block until the table at fault stands alone.
-        parts = (_block(criterion, part) for part in np.array_split(counts, min(len(counts), 32)))
-        return np.concatenate(list(parts)) if len(counts) > 1 else np.array([np.nan])
-
-
+@np.errstate(all="ignore")
 def _tipping_points(criterion: Criterion, counts: Floats) -> Floats:
     found, sides = np.zeros(len(counts)), np.zeros(len(counts), np.intp)
     for side in (-1, 1):

@@ -110,12 +110,7 @@ class Analysis(result.Analysis):
         self, path: str | Path | None = None, level: float = 0.95, threshold: float | None = None
     ) -> str:
         """The report as one self-contained HTML page, which is also written to `path` if that is given."""
-        from ..files import write_text
-
-        page = self.document(level, threshold).html()
-        if path is not None:
-            write_text(path, page)
-        return page
+        return self.document(level, threshold).html(path)
 
     @abstractmethod
     def document(self, level: float = 0.95, threshold: float | None = None) -> "AnalysisDocument":

@@ -27,14 +27,10 @@ class Design(plan.Design):
         The power is at the two true `risks`, and the type I error over the second group's `within` a range.
         """
         from ..analysis.design.protocol import Assumptions
-        from ..files import write_text
         from ..report.design import DesignDocument
 
         assumed = Assumptions.of(self.sizes, risks, within=within, groups=groups, event=event)
-        page = DesignDocument(assumed, self.priors, self.criterion, self).html()
-        if path is not None:
-            write_text(path, page)
-        return page
+        return DesignDocument(assumed, self.priors, self.criterion, self).html(path)
 
 
 def design(

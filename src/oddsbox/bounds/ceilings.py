@@ -17,7 +17,7 @@ from scipy.special import expit, log_expit, logit
 from ..numerics.arrays import Floats, Rows
 from ..posterior.base import Exponential
 from ..posterior.links import Link
-from ..posterior.questions import Between, Tail
+from ..posterior.questions import Tail
 from .problems import Problems
 
 # A secant runs back from the anchor by this share of the way to a corner. A shorter one magnifies noise.
@@ -207,9 +207,3 @@ class IntervalCeilings(Ceilings):
         """The two events overlap in the interval for an upper bound, and make up its rest for a lower one."""
         total = (masses[: len(problem)] + masses[len(problem) :]).max(axis=1)
         return np.asarray(logit(np.clip(total - (self.problems.sides[problem] > 0) + 1e-15, 0, 1)))
-
-
-def ceilings_for(model: Exponential, link: Link, problems: Problems, is_costly: bool) -> Ceilings:
-    return (IntervalCeilings if isinstance(problems.question, Between) else Ceilings)(
-        model, link, problems, is_costly
-    )

@@ -58,10 +58,11 @@ def descend(
         best, moved = values.argmin(axis=1), here - values.min(axis=1) > enough
         u[rows[moved]], value[rows[moved]] = points[moved, best[moved]], values[moved, best[moved]]
         coarse = width > 4 * fine
-        going = (moved | ((hopeful | coarse | ~smooth) & (radius > MIN_RADIUS))) & (value[rows] > -np.inf)
+        leading = np.full(problem.max() + 1, np.inf)
+        np.minimum.at(leading, problem, value)
+        going = moved | ((hopeful | coarse | ~smooth) & (radius > MIN_RADIUS))
+        going &= leading[problem[rows]] > -np.inf
         if steps >= PATIENCE:
-            leading = np.full(problem.max() + 1, np.inf)
-            np.minimum.at(leading, problem, value)
             going &= value[rows] == leading[problem[rows]]
 
         length, earned = np.abs(step).max(axis=1), moved & (here - tried > 0.25 * promised)

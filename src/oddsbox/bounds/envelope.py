@@ -7,13 +7,13 @@ import numpy as np
 from ..numerics.arrays import Floats
 from ..numerics.threads import one_blas_thread
 from ..posterior.questions import Question
-from ..priors.family import Claim, Data, Family, Member
+from ..priors.family import Bound, Data, Family, Member
 from .answer import Bounds, Standing
 from .outer import Prover, is_in_reach
 from .problems import Arguments, Extremes, Problems
 from .search import Search
 
-_REASONS: dict[Standing, str] = {
+REASONS: dict[Standing, str] = {
     "single": "there is one prior",
     "proved": "a search found them, and branch and bound proved that no prior does better",
     "bracketed": "a search found them, and branch and bound proved only the wider outer bounds",
@@ -48,7 +48,7 @@ class Envelope:
         for low, standing in zip(range(0, len(values), 2), standings, strict=True):
             lower, upper = sorted(values[low : low + 2])
             ends = None if outer is None else (min(outer[low], lower), max(outer[low + 1], upper))
-            reason = _REASONS.get(standing) or self.theorems(problems)
+            reason = REASONS.get(standing) or self.theorems(problems)
             answers.append(Bounds(lower, upper, (members[low], members[low + 1]), ends, standing, reason))
         return answers
 
@@ -88,8 +88,8 @@ class Envelope:
         ):
             family = self.searches[part].family
             at = tuple(padded[: len(family.ranges)])
-            claim = Claim(problems.question, tuple(arguments), side, value)
-            member = family.attaining(self.data[np.array([case])], at, claim)
+            bound = Bound(problems.question, tuple(arguments), side, value)
+            member = family.attaining(self.data[np.array([case])], at, bound)
             at = member.values + at[len(member.values) :]  # a family may restate the first of them
             members.append(Member(member.prior, member.table, member.heterogeneity, self.names[part], at))
         return members

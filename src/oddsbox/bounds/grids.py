@@ -23,7 +23,7 @@ class Grids:
     def __init__(self, family: Family, link: Link, monotone: bool) -> None:
         least, greatest = (family.extreme_regions(link, way) if monotone else None for way in (-1, 1))
         ways = {-1: least, 1: greatest} if least and greatest else {0: family.regions()}
-        plain = [(way, region) for way, regions in ways.items() for region in regions]
+        plain = [(way or region.lean, region) for way, regions in ways.items() for region in regions]
         views = plain + [(way, view) for way, region in plain for view in region.zoomed()]
         # The places and directions of those that a proof must cover.
         self.plain_regions = [(place, way) for place, (way, region) in enumerate(plain) if region.points]

@@ -130,11 +130,8 @@ class Prover:
             ceilings = proof.run(_lowered(target, boost), _budget(search.family, asked, is_verdict))
             proved, best = np.maximum(proved, ceilings + boost), np.maximum(best, proof.best + boost)
             for number in np.unique(proof.region[proof.region >= 0]):
-                met, points = np.flatnonzero(proof.region == number), grids.regions[number].points
-                # Regions that differ only in a neighbourhood's lean look the same to a proof.
-                twins = [each for each, _ in grids.plain_regions if grids.regions[each].points == points]
-                met, regions = np.tile(met, len(twins)), np.repeat(twins, len(met))
-                u = proof.place[met, : len(points)]
+                met = np.flatnonzero(proof.region == number)
+                u, regions = proof.place[met, : len(grids.regions[number].points)], proof.region[met]
                 for problems, found in (self.problems, self.found), *others:
                     objective = Objective(search, grids, problems, which[met], regions)
                     loss = objective.loss(np.arange(len(u)), u)

@@ -35,9 +35,16 @@ class Problems(NamedTuple):
         each = np.repeat(sides, len(points))
         return cls(question, np.zeros_like(each), each, np.tile(points, (1, len(sides))))
 
-    def losses(self, members: Members, which: Rows, problems: Rows) -> Floats:
-        """Scores, negated for an upper bound, so that every problem is a minimum."""
-        least, greatest = members.scores(self.question, which, self.arguments[:, problems])
+    @property
+    def directions(self) -> Rows:
+        """1 where a bound lies among the greatest posteriors or answers, and −1 among the least."""
+        return (self.question.trend or 1) * self.sides
+
+    def losses(self, members: Members, which: Rows, problems: Rows, may_repeat: bool = True) -> Floats:
+        """Scores, negated for an upper bound, so that every problem is a minimum. Each is computed once."""
+        arguments = self.arguments[:, problems]
+        asked, same = distinct_rows(np.column_stack([which, *arguments])) if may_repeat else np.s_[:, :]
+        least, greatest = members.scores(self.question, which[asked], arguments[:, asked])[:, same]
         losses = np.where(self.sides[problems] > 0, -greatest, least)
         return np.where(losses > self.question.floor, losses, -np.inf)
 
@@ -45,9 +52,7 @@ class Problems(NamedTuple):
         """Each problem's loss at its own coordinates. Repeated ones are computed once."""
         cases = self.cases[problem]
         first, member = distinct_rows(np.column_stack([cases, values]))
-        members = Members(model, link, cases[first], values[first])
-        asked, answer = distinct_rows(np.column_stack([member, problem]))
-        return self.losses(members, member[asked], problem[asked])[answer]
+        return self.losses(Members(model, link, cases[first], values[first]), member, problem)
 
     def gains(self, losses: Floats, problems: Rows | slice = slice(None)) -> Floats:
         """What a proof maximises: `Question.log_odds`, negated for a lower bound."""

@@ -8,7 +8,8 @@ import numpy as np
 
 from ..numerics.arrays import Floats, Mask, Rows
 from ..posterior.base import Exponential
-from .ceilings import ceilings_for
+from ..posterior.questions import Between
+from .ceilings import Ceilings, IntervalCeilings
 from .grids import Grids
 from .problems import Problems
 from .search import Search
@@ -52,10 +53,8 @@ class Proof:
     def __init__(self, search: Search, grids: Grids, problems: Problems, best: Floats) -> None:
         assert isinstance(search.model, Exponential)
         self.model, self.data, self.grids, self.problems = search.model, search.data, grids, problems
-        self.ceilings, self.best = (
-            ceilings_for(search.model, grids.link, problems, search.family.is_costly),
-            best,
-        )
+        kind = IntervalCeilings if isinstance(problems.question, Between) else Ceilings
+        self.ceilings, self.best = kind(search.model, grids.link, problems, search.family.is_costly), best
         axes = max(len(region.points) for region in grids.regions)
         self.region, self.place = np.full(len(best), -1), np.zeros((len(best), axes))
         self._is_high = np.array(list(itertools.product((False, True), repeat=axes)))
@@ -146,11 +145,11 @@ class Proof:
 
     def _first_cells(self, axes: int) -> Cells:
         """A cell for each region that a problem must search, or one between each two of its kinks."""
-        parts, trend = [], self.problems.question.trend
+        parts = []
         for number, direction in self.grids.plain_regions:
             region, problem = (
                 self.grids.regions[number],
-                np.flatnonzero(trend * self.problems.sides * direction >= 0),
+                np.flatnonzero(self.problems.directions * direction >= 0),
             )
             cuts = np.tile([0.0, 1.0], (len(problem), 1))
             if region.kinks:

@@ -34,10 +34,10 @@ class Search:
             cases = np.arange(len(self.data)).repeat(grids.size)
             self._members[grids] = Members(self.model, grids.link, cases, grids.on_grids(self.data))
         members, first = self._members[grids], problems.cases * grids.size
-        served = (problems.question.trend * problems.sides)[:, None] * grids.direction >= 0
+        served = problems.directions[:, None] * grids.direction >= 0
         problem, point = served.nonzero()
         losses = np.full(served.shape, np.inf)
-        losses[problem, point] = problems.losses(members, first[problem] + point, problem)
+        losses[problem, point] = problems.losses(members, first[problem] + point, problem, served.all())
         best = np.where(served, np.minimum(losses, _LARGEST), np.inf).argmin(axis=1)
         found.improve(np.arange(len(best)), losses.min(axis=1), self.part, members.values[first + best])
 
@@ -51,9 +51,9 @@ class Search:
                     if problems.question.peaks:
                         starts += self._ridge_starts(grids, members, problems, number)
             which, regions, u, loss = map(np.concatenate, zip(*starts, strict=True))
-            self.descend(
-                Objective(self, grids, problems, which, regions), u, loss, tolerance_for(losses), found
-            )
+            kept = found.loss[which] > -np.inf  # nothing can better that
+            objective = Objective(self, grids, problems, which[kept], regions[kept])
+            self.descend(objective, u[kept], loss[kept], tolerance_for(losses), found)
 
     def descend(
         self, objective: "Objective", u: Floats, loss: Floats, tolerance: Floats, found: Extremes

@@ -35,7 +35,6 @@ def basins(values: Floats, points: tuple[int, ...]) -> tuple[Rows, Rows]:
         flags[1:] &= along[1:] <= along[:-1]
         flags[:-1] &= along[:-1] <= along[1:]
     ranked = np.where(lowest.reshape(values.shape), values, np.inf)
-    ranked[values.min(axis=1) == -np.inf] = np.inf
     best = np.argsort(ranked, axis=1, kind="stable")[:, : 2 + 2 ** len(points)]
     problem, place = np.nonzero(np.take_along_axis(ranked, best, axis=1) < np.inf)
     return problem, best[problem, place]

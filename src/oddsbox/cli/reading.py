@@ -60,9 +60,7 @@ class Columns:
 class Reading:
     sheet: Annotated[Text, _reading("NAME", "The worksheet, if several could be meant.")] = None
     encoding: Annotated[Text, _reading("NAME", "The text's encoding, if it is guessed wrongly.")] = None
-    decimal: Annotated[Text, _reading(".|,", "The decimal mark, if a count such as 1.200 is ambiguous.")] = (
-        None
-    )
+    decimal: Annotated[Text, _reading(".|,", "The decimal mark, if a count like 1.200 is ambiguous.")] = None
 
 
 def table_from(

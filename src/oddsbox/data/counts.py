@@ -1,7 +1,6 @@
 """From a frame's rows to an array of counts, with a reason for each row that is not a table."""
 
 from enum import IntEnum
-from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -14,24 +13,12 @@ from .cells import IS_MISSING, as_label
 from .columns import Layout
 from .table import ABOVE_TOTAL, COUNT_RULES
 
+_TOTAL_WORDS = "total,totals,grand total,subtotal,sub-total,sum,overall,pooled,combined,all"
 TOTAL_LABELS = [
     case(word) + end
-    for word, case, end in product(
-        (
-            "total",
-            "totals",
-            "grand total",
-            "subtotal",
-            "sub-total",
-            "sum",
-            "overall",
-            "pooled",
-            "combined",
-            "all",
-        ),
-        (str.lower, str.upper, str.title, str.capitalize),
-        ("", ":", " (95% CI)", " studies", " trials"),
-    )
+    for word in _TOTAL_WORDS.split(",")
+    for case in (str.lower, str.upper, str.title, str.capitalize)
+    for end in ("", ":", " (95% CI)", " studies", " trials")
 ]
 
 

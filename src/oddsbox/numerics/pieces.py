@@ -13,7 +13,7 @@ from numpy.polynomial import chebyshev, legendre
 
 from ..errors import ConvergenceError
 from .arrays import Floats, Mask, Rows, where_true
-from .quadrature import NODES, ORDER, WEIGHTS
+from .quadrature import NODES, ORDER, WEIGHTS, split
 from .roots import Function
 
 TOLERANCE = 1e-10
@@ -199,11 +199,10 @@ class Pieces:
 
 def _split(start: Floats, end: Floats, pieces: Rows, cuts: Floats) -> tuple[Rows, Floats, Floats]:
     """Each new panel's parent and ends: equal pieces, or two that meet at a cut that is not NaN."""
-    parent = np.repeat(np.arange(len(start)), pieces)
-    place = np.arange(len(parent)) - np.searchsorted(parent, parent)
-    left = start[parent] + (end - start)[parent] * (place / pieces[parent])
-    left = np.where((place > 0) & ~np.isnan(cuts[parent]), cuts[parent], left)
-    return parent, left, np.where(place + 1 == pieces[parent], end[parent], np.roll(left, -1))
+    parent, left, right = split(start, end, pieces)
+    first = where_true((parent[1:] == parent[:-1]) & ~np.isnan(cuts[parent[1:]]))
+    right[first] = left[first + 1] = cuts[parent[first]]
+    return parent, left, right
 
 
 def _steps(function: Function, rows: Rows, x: Floats, values: Floats) -> Floats:

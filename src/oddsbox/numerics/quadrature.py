@@ -92,15 +92,19 @@ def adapt(
 
         excess = excess[owner, slot]
         pieces = going[owner] * (1 + (excess > 1) + 2 * (excess > 1e6))
-        parent = np.repeat(np.arange(len(owner)), pieces)
-        place, pieces = np.arange(len(parent)) - np.searchsorted(parent, parent), pieces[parent]
-        start, end = left[parent], right[parent]
-        left = start + (end - start) * (place / pieces)
-        right = np.where(place + 1 == pieces, end, start + (end - start) * ((place + 1) / pieces))
+        parent, left, right = split(left, right, pieces)
         active, owner, numbers = active[going], (np.cumsum(going) - 1)[owner[parent]], numbers[:, parent]
-        fresh = where_true(pieces > 1)
+        fresh = where_true(pieces[parent] > 1)
         numbers[:, fresh] = _summarise_all(summarise, active[owner[fresh]], left[fresh], right[fresh])
     raise ConvergenceError("An integral did not reach the required accuracy.")
+
+
+def split(start: Floats, end: Floats, pieces: Rows) -> tuple[Rows, Floats, Floats]:
+    """Each new panel's parent and ends, when the panels are cut into so many equal pieces."""
+    parent = np.repeat(np.arange(len(start)), pieces)
+    place, pieces = np.arange(len(parent)) - np.searchsorted(parent, parent), pieces[parent]
+    left = start[parent] + (end - start)[parent] * (place / pieces)
+    return parent, left, np.where(place + 1 == pieces, end[parent], np.append(left[1:], left[:1]))
 
 
 def _summarise_all(

@@ -41,7 +41,8 @@ class ShapesModel(Exponential):
         return independent(*self._groups(self.counts[cases], eta), link, self.free_limits)
 
     def log_normaliser(self, cases: Rows, eta: Floats) -> Floats:
-        return self._log_mass(self.counts[cases], eta)
+        first, second = map(log_mass, self._groups(self.counts[cases], eta))
+        return first + second
 
     def at_limit(self, cases: Rows, eta: Floats) -> Mask:
         return np.asarray(self.counts[cases] + eta == 0)
@@ -71,10 +72,6 @@ class ShapesModel(Exponential):
     def _groups(self, counts: Floats, eta: Floats) -> tuple[Shapes, Shapes]:
         (a, b, c, d), (first, second) = counts.T, self.kernels
         return first(eta[:, 0], eta[:, 1]).updated(a, b), second(eta[:, 2], eta[:, 3]).updated(c, d)
-
-    def _log_mass(self, counts: Floats, eta: Floats) -> Floats:
-        first, second = map(log_mass, self._groups(counts, eta))
-        return first + second
 
 
 def log_mass(shapes: Shapes) -> Floats:

@@ -111,10 +111,10 @@ class Around(Posterior):
         return order * self.freedom(rows).mean(Scale(order)).value
 
     def variance(self, rows: Rows) -> Floats:
-        return np.exp(self._log_variance(rows, PLAIN))
+        return np.exp(self.freedom(rows).variance(PLAIN).value)
 
     def log_ratio_variance(self, rows: Rows) -> Floats:
-        return self._log_variance(rows, RATIO)
+        return self.freedom(rows).variance(RATIO).value
 
     def shortfall(self, rows: Rows, order: float) -> Floats:
         return self.base.shortfall(rows, order)
@@ -131,10 +131,6 @@ class Around(Posterior):
 
     def width(self, rows: Rows) -> Floats:
         return self.guess(rows, np.zeros(len(rows)))[1]
-
-    def _log_variance(self, rows: Rows, scale: Scale) -> Floats:
-        rows, place = np.unique(rows, return_inverse=True)  # each is asked for both bounds
-        return self.freedom(rows).variance(scale).value[place]
 
     def _undone(self, rows: Rows, p: Floats) -> Floats:
         """The base's CDF where the reweighted one is p."""

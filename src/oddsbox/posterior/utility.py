@@ -62,7 +62,6 @@ class Expectation(Question):
         return IDENTITY if self.of_risks else self.measure.link
 
     def score(self, posterior: Posterior, rows: Rows, arguments: Floats) -> Floats:
-        rows, place = np.unique(rows, return_inverse=True)  # each is asked for both bounds
         try:
             if self._is_cramped and (posterior.expect(rows, OfRisks(self._blur)) > 1e-9).any():
                 raise ConvergenceError(
@@ -84,7 +83,7 @@ class Expectation(Question):
             ) from None
         if np.isnan(mean).any():
             raise ValueError(_NAN.format("a limit that these empty cells allow"))
-        return np.asarray(mean[place])
+        return np.asarray(mean)
 
     @cached_property
     def integrand(self) -> Integrand:

@@ -17,7 +17,7 @@ from ..posterior.links import Link
 from ..posterior.mixtures import RiskMixtures
 from .base import JointSet, PriorSet
 from .doubt import Doubt
-from .family import Claim, Family, Member
+from .family import Bound, Family, Member
 from .ranges import Range, Region
 
 ENDS_OF_WEIGHT = "the answer moves one way with a mixture's weight, so the two ends of its range are extreme"
@@ -156,7 +156,7 @@ class Arms(JointSet):
         cut = len(self.first.ranges)
         return Arms(self.first.member(values[:cut]), self.second.member(values[cut:]))
 
-    def attaining(self, data: Floats, values: tuple[float, ...], claim: Claim) -> Member:
+    def attaining(self, data: Floats, values: tuple[float, ...], bound: Bound) -> Member:
         cut = len(self.first.ranges)
         prior = Arms(self.first.found(values[:cut], data.T[:2]), self.second.found(values[cut:], data.T[2:]))
         return Member(prior, values=tuple(prior.hyperparameters) if self.mixtures() else ())

@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 from ..posterior.links import LOG, LOGIT
 from ..posterior.measures import Measure
 from .doubt import Doubt
-from .family import Claim, Data, Family, Member
+from .family import Bound, Data, Family, Member
 from .ranges import Value, ends_of
 
 
@@ -110,7 +110,7 @@ class JointSet(Family, PriorSet):
     def check(self, values: Sequence[float]) -> None:
         self.member(values)  # any prior of this kind has a posterior, in the set or not
 
-    def attaining(self, data: Data, values: tuple[float, ...], claim: Claim) -> Member:
+    def attaining(self, data: Data, values: tuple[float, ...], bound: Bound) -> Member:
         return Member(self.member(values))
 
     @property

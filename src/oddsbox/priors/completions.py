@@ -13,7 +13,7 @@ from ..posterior.conjugate import ShapesModel
 from ..posterior.links import Link
 from ..posterior.normal import is_silent
 from .extended import Extended
-from .family import Claim, Member
+from .family import Bound, Member
 from .overlap import without_overlap
 from .ranges import Range, Region, corners
 
@@ -57,9 +57,9 @@ class Completions(Extended):
         observed = self.base.model(data)
         return (_ExponentialModel if isinstance(observed, Exponential) else _Model)(self, observed)
 
-    def attaining(self, data: Floats, values: tuple[float, ...], claim: Claim) -> Member:
+    def attaining(self, data: Floats, values: tuple[float, ...], bound: Bound) -> Member:
         table = self.incomplete.completed(*values[-2:])
-        return replace(self.base.attaining(np.array([table.counts]), values[:-2], claim), table=table)
+        return replace(self.base.attaining(np.array([table.counts]), values[:-2], bound), table=table)
 
     def refusals(self, data: Floats, link: Link) -> list[tuple[int, str]]:
         # A cell can be empty only at an end of its group's share.

@@ -68,4 +68,4 @@ class Extended(Family):
             return region.kinks(self.data_at(data, box.members(data, np.zeros((len(data), len(box.points))))))
 
         worths = (region.worths or (0.0,) * axes) + box.worths
-        return Region(region.points + box.points, members, worths, region.kinks and kinks)
+        return Region(region.points + box.points, members, worths, region.kinks and kinks, region.lean)

@@ -32,7 +32,7 @@ class Member:
     values: tuple[float, ...] = ()
 
 
-class Claim(NamedTuple):
+class Bound(NamedTuple):
     """A bound that was found: the least answer to a question for `side` −1, and the greatest for 1."""
 
     question: Question
@@ -57,8 +57,8 @@ class Family(ABC):
         """The posteriors of its members."""
 
     @abstractmethod
-    def attaining(self, data: Data, values: tuple[float, ...], claim: Claim) -> Member:
-        """The member at these coordinates that bears out a claim about one data set."""
+    def attaining(self, data: Data, values: tuple[float, ...], bound: Bound) -> Member:
+        """The member at these coordinates that attains a bound for one data set."""
 
     @property
     def is_single(self) -> bool:

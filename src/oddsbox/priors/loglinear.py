@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -102,10 +102,25 @@ class LogLinear(JointSet):
     def doubt(self) -> Doubt:
         return Normal(0, 1).doubt()
 
+    def regions(self) -> list[Region]:
+        return [self._box(self.ranges["mean_theta3"], idle=1)]
+
     def extreme_regions(self, link: Link, direction: int) -> list[Region] | None:
-        *others, own = self.ranges.values()
-        is_ordered = link is LOGIT and own.is_free and not any(self.cov[2][:2])
-        return [Region.box([*others, own.fixed(direction)])] if is_ordered else None
+        own = self.ranges["mean_theta3"]
+        is_ordered = own.is_free and not any(self.cov[2][:2])
+        return [self._box(own.fixed(direction) if is_ordered else own, idle=2)] if link is LOGIT else None
+
+    def _box(self, third: Range, idle: int) -> Region:
+        """With no data the first `idle` means change nothing. They are held, or a proof would halve them."""
+        ranges = [*list(self.ranges.values())[:2], third]
+        box, lows = Region.box(ranges), [each.low for each in ranges[:idle]]
+
+        def members(counts: Floats, unit: Floats) -> Floats:
+            values = box.members(counts, unit)
+            values[~counts.any(axis=1), :idle] = lows
+            return values
+
+        return replace(box, members=members)
 
     def theorem(self, link: Link) -> str:
         return "θ3 has a prior of its own, so the odds ratio rises with its mean, whose two ends are extreme"

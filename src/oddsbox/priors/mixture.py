@@ -19,7 +19,7 @@ from ..posterior.scales import normalised
 from .arms import ENDS_OF_WEIGHT, GroupSet, boxes
 from .base import JointSet, PriorSet, in_words
 from .doubt import Doubt, of_weight
-from .family import Claim, Data, Member
+from .family import Bound, Data, Member
 from .normal import Normal
 from .ranges import Given, Range, Region, Value, checked, ends_of
 
@@ -231,7 +231,7 @@ class NormalMixture(Mixture, JointSet):
 
         return NormalMixtures(normal, components)
 
-    def attaining(self, data: Data, values: tuple[float, ...], claim: Claim) -> Member:
+    def attaining(self, data: Data, values: tuple[float, ...], bound: Bound) -> Member:
         prior = self.member(
             values, lambda leaf, at: leaf.model(data).log_marginal(np.zeros(1, np.intp), at.T)
         )

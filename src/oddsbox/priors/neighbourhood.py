@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from ..posterior.surrounding import ExponentialSurrounding, Surrounding, edge_of
 from ..posterior.utility import Expectation
 from .base import PriorSet
 from .extended import Extended
-from .family import Claim, Data, Family, Member
+from .family import Bound, Data, Family, Member
 from .ranges import Range, Region
 from .spiked import Spiked, point_refusals, profiles_of
 from .stepped import Stepped
@@ -72,7 +73,8 @@ class Neighbourhood(Extended):
         return own or self.base.refusals(data, link)
 
     def regions(self) -> list[Region]:
-        return [self.product(region, [LEAN.fixed(way)]) for way in (-1, 1) for region in self.base.regions()]
+        pairs = product((-1, 1), self.base.regions())
+        return [replace(self.product(region, [LEAN.fixed(way)]), lean=way) for way, region in pairs]
 
     def extreme_regions(self, link: Link, direction: int) -> list[Region]:
         # A point's weight depends on the marginal likelihood, of which the base's theorem says nothing.
@@ -97,17 +99,17 @@ class Neighbourhood(Extended):
         kind = ExponentialSurrounding if isinstance(base, Exponential) and not self.epsilon else Surrounding
         return kind(base, self.epsilon, self.ratio, profiles_of(self.base, base, data))
 
-    def attaining(self, data: Data, values: tuple[float, ...], claim: Claim) -> Member:
-        member = self.base.attaining(data, values[:-1], claim)
-        question = claim.question
+    def attaining(self, data: Data, values: tuple[float, ...], bound: Bound) -> Member:
+        member = self.base.attaining(data, values[:-1], bound)
+        question = bound.question
         row = np.zeros(1, np.intp)
-        arguments = np.array(claim.arguments)[:, None]
+        arguments = np.array(bound.arguments)[:, None]
         with np.errstate(all="ignore"):
             parts = [part for _, part in self.model(data)(question.link(arguments), row, np.array([values]))]
             if len(parts) > 1:  # the base has several limits
-                parts.sort(key=lambda part: -claim.side * question.score(part, row, arguments)[0])
+                parts.sort(key=lambda part: -bound.side * question.score(part, row, arguments)[0])
             assert isinstance(parts[0], Around)
-            edge = edge_of(parts[0], row, question, claim.arguments, claim.value)
+            edge = edge_of(parts[0], row, question, bound.arguments, bound.value)
         prior = member.prior
         if self.epsilon:
             prior = Spiked(prior, self.epsilon, edge.points, edge.shares)

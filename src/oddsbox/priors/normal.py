@@ -128,8 +128,8 @@ class Normal(FlatMargins):
     @staticmethod
     def spanning(design: float, *, on: str = "or") -> "Normal":
         """The least box that holds the nine named priors. It holds far firmer ones too: prefer the panel."""
-        priors = [Normal.named(belief, how, design, on=on) for belief, how in product(BELIEFS, NEUTRAL_SD)]
-        means, sds = np.array([(prior.mean, prior.sd) for prior in priors]).T
+        nine = Normal.panel(design, on=on).families().values()
+        means, sds = np.vstack([each.vertices() for each in nine]).T
         return Normal((means.min(), means.max()), (sds.min(), sds.max()), on=on)
 
     @property

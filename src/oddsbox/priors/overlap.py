@@ -29,9 +29,10 @@ def without_overlap(base: Family, shares: list[Range]) -> list[Region] | None:
 
 
 def _leaning(region: Region, lean: int) -> Region:
-    return replace(
-        region, members=lambda counts, unit: np.insert(region.members(counts, unit), -2, lean, axis=1)
-    )
+    def members(counts: Floats, unit: Floats) -> Floats:
+        return np.insert(region.members(counts, unit), -2, lean, axis=1)
+
+    return replace(region, members=members, lean=lean)
 
 
 def _faces(arm: GroupSet, share: Range) -> list[tuple[list[Range], Range]]:

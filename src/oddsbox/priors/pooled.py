@@ -11,7 +11,7 @@ from ..posterior.pooled.likelihood import PooledLikelihood
 from ..posterior.pooled.model import pooled_model
 from ..posterior.pooled.pool import Pool
 from .extended import Extended
-from .family import Claim, Member
+from .family import Bound, Member
 from .heterogeneity import Heterogeneity
 from .ranges import Range, Region
 
@@ -36,9 +36,9 @@ class Pooled(Extended):
     def model(self, data: Pool) -> Model:
         return pooled_model(self.base.model, self._likelihood(data))
 
-    def attaining(self, data: Pool, values: tuple[float, ...], claim: Claim) -> Member:
+    def attaining(self, data: Pool, values: tuple[float, ...], bound: Bound) -> Member:
         first = len(self.base.ranges)
-        member = self.base.attaining(self._likelihood(data, values[first:]), values[:first], claim)
+        member = self.base.attaining(self._likelihood(data, values[first:]), values[:first], bound)
         return replace(member, heterogeneity=self.heterogeneity.member(values[first:]).given)
 
     def refusals(self, data: Pool, link: Link) -> list[tuple[int, str]]:

@@ -97,12 +97,15 @@ class Region:
 
     For a proof, any box in the cube must map into the hull of its corners' natural parameters, as it does if
     they are linear along each axis. If not, `kinks(data)` gives the cuts (case, kink) on the first axis.
+    `lean` is 1 if only greatest answers can lie in it, and −1 if only least ones can; for an answer that falls
+    as the effect rises, the other way round.
     """
 
     points: tuple[int, ...]
     members: Callable[[Any, Floats], Floats]
     worths: tuple[float, ...] = ()
     kinks: Callable[[Any], Floats] | None = None
+    lean: int = 0
 
     @classmethod
     def box(cls, ranges: Sequence[Range]) -> "Region":
@@ -138,7 +141,7 @@ class Region:
         points = tuple(
             max(count, 3 + 2 * math.ceil(depth)) for count, depth in zip(self.points, depths, strict=True)
         )
-        return [Region(points, members)]
+        return [Region(points, members, lean=self.lean)]
 
     def coarsened(self, most: float) -> "Region":
         """The same region with about this many grid points. The finest axes give way, but keep their ends."""

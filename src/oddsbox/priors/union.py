@@ -1,6 +1,5 @@
 """The union of sets of priors, which is what a list or a dict of them means."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -10,6 +9,7 @@ from .base import PriorSet
 from .dirichlet import Dirichlet
 from .doubt import Doubt
 from .family import Family
+from .words import stated
 
 Priors = PriorSet | Sequence[PriorSet] | Mapping[str, PriorSet] | None
 
@@ -67,13 +67,7 @@ class AnyOf(PriorSet):
         return families
 
     def describe(self) -> str:
-        said = {name: re.split(r"(?<=\.) (?=[A-Z])", each.describe()) for name, each in self.parts}
-        first, *others = said.values()
-        shared = [each for each in first[1:] if others and all(each in other[1:] for other in others)]
-        parts = [" ".join([f"“{name}”:", *(s for s in own if s not in shared)]) for name, own in said.items()]
-        return " ".join(
-            ["The prior is any one of the following.", *parts, *["For each of them:"] * bool(shared), *shared]
-        )
+        return " ".join(["The prior is any one of the following.", *stated(dict(self.parts))])
 
     def doubt(self) -> Doubt | None:
         """The parts' axis if they share one; or else, if all are on a ratio, the sceptic's or the first's."""

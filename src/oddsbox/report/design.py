@@ -9,11 +9,13 @@ import numpy as np
 import pandas as pd
 
 from .. import __version__
+from ..analysis.claims import opened
 from ..analysis.criterion import DEPENDS, GREATER, LESS, VERDICTS, Criterion
 from ..analysis.design.plan import EITHER, Design
 from ..analysis.design.protocol import Assumptions, Protocol
 from ..analysis.design.size import no_claim
 from ..priors.base import PriorSet
+from ..priors.words import stated
 from ..rounding import chances, percent, rounded
 from . import methods
 from .as_json import as_json
@@ -257,7 +259,7 @@ def analysis_plan(assumed: Assumptions, priors: Mapping[str, PriorSet], criteria
             f"{methods.event(assumed.event)}, in a Bayesian analysis that treats the data as "
             f"{methods.likelihood(*priors.values())}.",
             f"We will use {used if len(priors) == 1 else f'each of {len(priors)} choices of priors'}.",
-            *methods.stated(priors),
+            *stated(opened(priors)),
             *(_rule(each, is_single) for each in criteria),
         ]
     )

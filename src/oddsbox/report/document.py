@@ -132,12 +132,16 @@ class Document(ABC):
 
         return fragment(self.brief())
 
-    def html(self) -> str:
-        """The report as a page that needs no other file and no network."""
+    def html(self, path: str | Path | None = None) -> str:
+        """The report as a page that needs no other file and no network. It is written to any `path`."""
+        from ..files import write_text
         from .page import page
 
         files = self._drawn(["svg"])
-        return page(self.title, self.subtitle(), self.sections(files), files)
+        text = page(self.title, self.subtitle(), self.sections(files), files)
+        if path is not None:
+            write_text(path, text)
+        return text
 
     def write(
         self, folder: str | Path, inputs: Sequence[str | Path] = (), *, overwrite: bool = False

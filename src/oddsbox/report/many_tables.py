@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -10,12 +10,11 @@ import numpy as np
 import pandas as pd
 
 from ..analysis import printed, screening
+from ..analysis.blocks import grounds
 from ..analysis.criterion import DEPENDS, GREATER, LESS, Criterion
 from ..analysis.labels import label_columns, row_labels
 from ..analysis.quantities import IN_BATCHES, QUANTITIES, REPORTED
 from ..analysis.screening import PROBLEM
-from ..bounds.envelope import Envelope
-from ..bounds.problems import Problems
 from ..data.columns import Layout
 from ..data.counts import read_counts
 from ..numerics.arrays import Rows
@@ -31,8 +30,6 @@ from .estimates import headings
 # Up to the first number of tables are all listed. Of more, only the second number of the strongest are.
 ON_A_TERMINAL, ON_A_PAGE = (200, 20), (50, 25)
 _PROBLEMS, _LABEL_WIDTH = 10, 36
-_SEARCHED = "a deterministic search found them, with no proof"
-_TO_THE_VERDICT = "a search found them, and branch and bound proved every verdict"
 _EVENTLESS = {"first": "group 1", "second": "group 2", "both": "both groups"}
 _RARE_EVENTS = (
     "Where group 1 had no events, any hint of an excess comes from the prior. For rare events, scale the set "
@@ -121,22 +118,14 @@ class BatchDocument(Document):
         )
 
     def grounds(self, under: str = "", names: Sequence[str] = REPORTED) -> Iterator[methods.Ground]:
-        """How each column is reached, which does not depend on the table."""
-        envelope = Envelope(self.priors.families(), np.ones((1, 4)))
-        ground = partial(methods.Ground, under=under, of=self.criterion.measure.symbol)
         for name in names:
-            question, given = QUANTITIES[name].ask(self.criterion)
-            words, problems = QUANTITIES[name].words, Problems.of(question, 1, given)
-            if not envelope.needs_search(problems):
-                standing = "single" if self.priors.is_single else "theorem"
-                yield ground(words, standing, envelope.theorems(problems))
-            elif name == "p_greater" and envelope.can_prove(problems):
-                yield ground(words, "bracketed", _TO_THE_VERDICT)
-            else:
-                yield ground(words, "searched", _SEARCHED)
+            rests_on = grounds(self.priors, self.criterion, name)
+            yield methods.Ground(
+                QUANTITIES[name].words, *rests_on, False, under, self.criterion.measure.symbol
+            )
 
     def proof(self) -> str:
-        """The same in a sentence."""
+        """What the bounds rest on, in a sentence."""
         *others, tail = (each.standing for each in self.grounds(names=IN_BATCHES))
         if tail == "searched":
             return "The bounds and verdicts were searched, not proved."

@@ -1,8 +1,7 @@
 """The Methods paragraph, put together from what was really done, and said once for all the priors."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from itertools import groupby
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from .. import __version__
@@ -14,8 +13,9 @@ from ..bounds.answer import Bounds
 from ..posterior.links import LOGIT
 from ..posterior.measures import MEASURES, Measure
 from ..priors.base import PriorSet
+from ..priors.words import descriptions, stated
 from ..rounding import between, percent
-from ..text import capital, listed, uncapital
+from ..text import capital, listed
 
 PROVED = ("single", "theorem", "proved")
 _STANDINGS = {
@@ -100,7 +100,7 @@ def described(priors: Mapping[str, PriorSet]) -> dict[str, str]:
     parts = opened(priors)
     if list(parts) == [""]:
         return {"Priors": f"{parts['']}. {parts[''].describe()}"}
-    own, shared = _descriptions(parts)
+    own, shared = descriptions(parts)
     return {f"“{name}”": text for name, text in own.items()} | ({"Also": " ".join(shared)} if shared else {})
 
 
@@ -158,36 +158,6 @@ def _priors(parts: Mapping[str, PriorSet], is_single: bool) -> Iterator[str]:
     used = listed(kinds) if others else "a set of priors"
     yield f"To see how far the conclusions depend on the prior, we used {used} (Berger 1994)."
     yield from stated(parts)
-
-
-def stated(priors: Mapping[str, PriorSet]) -> list[str]:
-    """What the priors are, in sentences."""
-    if len(parts := opened(priors)) == 1:
-        return [each.describe() for each in parts.values()]
-    own, shared = _descriptions(parts)
-    return [*(_under([name], parts, text) for name, text in own.items()), *shared]
-
-
-def _descriptions(parts: Mapping[str, PriorSet]) -> tuple[dict[str, str], list[str]]:
-    """Each set's own sentences, and once those that several have, if they state no value but a year."""
-    split = {name: re.split(r"(?<=\.) (?=[A-Z])", each.describe()) for name, each in parts.items()}
-    whose: dict[str, list[str]] = {}
-    for name, (_, *later) in split.items():
-        for sentence in dict.fromkeys(later):
-            whose.setdefault(sentence, []).append(name)
-    shared = [
-        text for text in whose if len(whose[text]) > 1 and not re.search(r"\d", re.sub(r"\d{4}", "", text))
-    ]
-    own = {name: " ".join(each for each in split[name] if each not in shared) for name in parts}
-    together = groupby(shared, whose.__getitem__)
-    return own, [_under(names, parts, " ".join(sentences)) for names, sentences in together]
-
-
-def _under(names: Collection[str], among: Collection[str], text: str) -> str:
-    rest = [name for name in among if name not in names]
-    is_most = len(names) > max(5, len(rest)) or not rest
-    which = listed([f"“{name}”" for name in (rest if is_most else names)])
-    return f"Under {'each' * is_most}{' but ' * (is_most and bool(rest))}{which}, {uncapital(text)}"
 
 
 def _bounding(grounds: Sequence[Ground], is_brief: bool) -> Iterator[str]:
