@@ -3,14 +3,14 @@
 from collections.abc import Callable
 
 import numpy as np
-from scipy.special import gammaln, log_expit
+from scipy.special import gammaln
 
 from ..numerics.arrays import Floats, Mask, Rows
 from .base import Exponential, Parts
 from .groups import Groups
 from .independent import independent
 from .kernels import Binomial, Shapes
-from .links import IDENTITY, LOGIT, Link
+from .links import IDENTITY, LOGIT, Link, log_risk
 
 Kernel = Callable[[Floats, Floats], Shapes]
 
@@ -99,7 +99,8 @@ def below_peak(a: Floats, b: Floats, z: Floats) -> Floats:
     """log θ^a·(1 − θ)^b at finite logits, less its greatest value."""
     both = (a > 0) & (b > 0)
     peak = np.log(np.where(both, a, 1)) - np.log(np.where(both, b, 1))
-    return np.where(both, Binomial(a, b, peak)(np.arange(len(a)), z), a * log_expit(z) + b * log_expit(-z))
+    heights = Binomial(a, b, peak)(np.arange(len(a)), z)
+    return heights if both.all() else np.where(both, heights, a * log_risk(z) + b * log_risk(-z))
 
 
 def _log_width(shapes: Shapes) -> Floats:

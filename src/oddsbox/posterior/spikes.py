@@ -12,6 +12,7 @@ from ..numerics.maxima import maximise
 from ..numerics.roots import Function
 from .base import FAR
 from .integrands import OfEffect, OfRisks
+from .links import log_risk
 from .profiles import Profile, RiskProfile
 from .risks import FARTHEST
 from .scales import Scale, normalised
@@ -111,7 +112,7 @@ class Spikes(NamedTuple):
         def best_first(at: Rows, second: Floats) -> tuple[Floats, Floats]:
             def gain(line: Rows, first: Floats) -> Floats:
                 row, other = at[line], np.broadcast_to(second[line], first.shape)
-                own = log_expit(self.log_odds[row] + profile.of_logits(self.cases[row], first, other))
+                own = log_risk(self.log_odds[row] + profile.of_logits(self.cases[row], first, second[line]))
                 gap = self.lean[row] * (integrand.values(row, first, other)[0] - mean[row])
                 return np.asarray(own + np.log(np.minimum(gap, _LARGEST)))
 

@@ -97,8 +97,8 @@ class Region:
 
     For a proof, any box in the cube must map into the hull of its corners' natural parameters, as it does if
     they are linear along each axis. If not, `kinks(data)` gives the cuts (case, kink) on the first axis.
-    `lean` is 1 if only greatest answers can lie in it, and −1 if only least ones can; for an answer that falls
-    as the effect rises, the other way round.
+    `lean` is 1 if only greatest answers can lie in it, and −1 if only least ones can. For an answer that
+    falls as the effect rises, it is the other way round.
     """
 
     points: tuple[int, ...]
