@@ -115,8 +115,8 @@ class Analysis(ABC):
     def expectation(self, f: Callable[..., Any], *, of: Literal["effect", "risks"] = "effect") -> Bounds:
         """The lower and upper posterior expectation of f(effect) or, `of` the "risks", of f(first, second).
 
-        f takes and returns arrays, and may have kinks and steps. The answers are within 1e-8 of the mean of
-        |f|. If f is NaN where the posterior has mass, or its integral does not converge, that is an error.
+        f takes and returns arrays, and may have kinks and steps. A monotone one is much quicker. If f is
+        NaN where the posterior has mass, or its integral does not converge, that is an error.
         """
         if not callable(f):
             raise TypeError(f"f must be a function, such as lambda x: np.maximum(x - 1, 0); got {f!r}.")
