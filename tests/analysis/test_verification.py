@@ -41,6 +41,13 @@ def test_a_prior_on_the_risk_ratio_is_verified_without_events():
     assert result.verify()["agrees"].all()
 
 
+def test_a_pools_quantile_is_verified_at_the_ceiling_of_the_risk_ratio():
+    frame = pd.DataFrame([(1, 0, 0, 1), (3, 97, 0, 90)], columns=list("abcd"))
+    result = ob.pool(frame, ob.Normal(0, 2), heterogeneity=100, measure="rr", baseline=0.1).new_study
+    assert result.interval().upper == pytest.approx(10, rel=1e-14)
+    assert result.verify()["agrees"].all()
+
+
 def test_a_pools_moments_are_verified_over_a_density_ratio_class():
     tables = [(0, 10, 0, 12), (1, 0, 0, 1), (0, 36, 4, 27), (3, 1997, 0, 1900)]
     priors = ob.DensityRatio(ob.Normal(0, 2), 2)

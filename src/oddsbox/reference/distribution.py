@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from mpmath import mp
@@ -42,7 +42,7 @@ class Distribution(ABC):
     def mean(self) -> Real:
         """The mean. One that can be 0 has its digits beside the sd, if that is the larger."""
         with self._working():
-            return self._moment(mp.one) if self._is_ratio else self._mean()
+            return self._known_mean
 
     def variance(self) -> Real:
         with self._working():
@@ -85,6 +85,10 @@ class Distribution(ABC):
     def of_prior_effect(self) -> "Distribution":
         """The posterior of what the prior is on. It differs in a pool, for a new study and for τ."""
         return self
+
+    @cached_property
+    def _known_mean(self) -> Real:
+        return self._moment(mp.one) if self._is_ratio else self._mean()
 
     def _working(self) -> AbstractContextManager[None]:
         return working(self.digits + self._lost)
@@ -129,7 +133,8 @@ class Distribution(ABC):
         if middle == -self._reach:
             return self._distance(power, centre, [above])
         if power == 1:
-            return self._distance(1, centre, [above]) - self._distance(1, centre, [below])
+            gain = self._distance(1, centre, [above])
+            return gain if gain == mp.inf else gain - self._distance(1, centre, [below])
         return self._distance(power, centre, [below, above])
 
     @abstractmethod

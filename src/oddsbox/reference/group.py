@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from mpmath import mp
 
 from .fixed import Fixed, FixedFunction, fixed_point
-from .measures import Link, linked
+from .measures import Link, linked, linked_end
 from .precision import Function, Real, expm1, softplus, working
 from .quadrature import quadrature_for
 from .risk import Risk
@@ -64,7 +64,7 @@ class Group:
         if link == "identity":
             return self.moment(1, 0), self.power_variance(1, 0)
         if self.end is not None:
-            value = linked(link, mp.inf if self.end else mp.ninf)
+            value = linked_end(link, self.end)
             return value, abs(value)
         if self.risk.family == "beta":
             left, right = self.rates

@@ -1,12 +1,14 @@
 """The posterior of a measure when the two groups' risks are independent."""
 
+from collections.abc import Sequence
 from functools import cached_property
 
 from mpmath import mp
 
+from .distribution import Cell
 from .group import Group
 from .joint import Joint
-from .measures import Link, LogPrior, linked, log_rest
+from .measures import Link, LogPrior, linked_end, log_rest
 from .precision import Real
 from .risk import Risk
 
@@ -116,9 +118,7 @@ class Independent(Joint):
     def _one_value(self) -> Real | None:
         """The measure's one value, if the limit leaves it no other."""
         ends = [group.end for group in self._groups]
-        value = self._difference(
-            *(0 if end is None else linked(self._link, (end - 0.5) * mp.inf) for end in ends)
-        )
+        value = self._difference(*(0 if end is None else linked_end(self._link, end) for end in ends))
         return value if None not in ends or mp.isinf(value) else None
 
     def _quantile(self, p: Real, guess: Real | None) -> Real:
@@ -129,7 +129,7 @@ class Independent(Joint):
                 end if group.end is None else group.end
                 for group, end in zip(self._groups, (p, 1 - p), strict=True)
             )
-            return self._difference(*(linked(self._link, (end - 0.5) * mp.inf) for end in ends))
+            return self._difference(*(linked_end(self._link, end) for end in ends))
         return super()._quantile(p, guess)
 
     def _tail(self, y: Real, upper: bool) -> Real:
@@ -137,6 +137,12 @@ class Independent(Joint):
             return super()._tail(y, upper)
         # At the atom itself, the lean says from which side the limit is approached.
         return mp.mpf(upper == (self._atom > y or (self._atom == y and self._lean > 0)))
+
+    def _distance(self, power: Real, centre: Real, cells: Sequence[Cell]) -> Real:
+        is_open = mp.isinf(cells[-1].high if power > 0 else cells[0].low)
+        if power and self._is_ratio and is_open and self._moment(power) == mp.inf:
+            return mp.inf
+        return super()._distance(power, centre, cells)
 
     def _density(self, y: Real) -> Real:
         if self._atom is None:

@@ -27,6 +27,11 @@ def linked(link: Link, z: Real) -> Real:
     return -softplus(-z) if link == "log" else 1 / (1 + mp.exp(-z))
 
 
+def linked_end(link: Link, end: Real) -> Real:
+    """φ(0) or φ(1)."""
+    return linked(link, mp.inf if end else mp.ninf)
+
+
 def to_w(link: Link, size: Real) -> Real:
     """That of an effect times its sign. It is infinite beyond the sizes that there are."""
     if link == "logit":

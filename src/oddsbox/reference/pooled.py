@@ -3,11 +3,12 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 from mpmath import mp
+from numpy.polynomial import Chebyshev
 from scipy.integrate import quad
 from scipy.special import expit, log_expit, log_ndtr, logit
 
@@ -67,6 +68,14 @@ class PooledPosterior(Distribution):
     def quantile(self, p: Real, start: float | None = None) -> Real:
         return super().quantile(p, start) if self._atom is None else self._atom
 
+    def _quantile(self, p: Real, guess: Real | None) -> Real:
+        """Found as a log OR, since a wide τ piles the other measures up within rounding of their ends."""
+        if self._link == "logit":
+            return super()._quantile(p, guess)
+        start = math.inf if guess is None else self._log_or(float(guess))
+        log_or = self._pool.posterior(self._centre, self._sd, "log_or").quantile(p, start)
+        return mp.mpf(self._effect(float(log_or)))
+
     def _tail(self, y: Real, upper: bool) -> Real:
         x, way = self._log_or(float(y)), 1 if upper else -1
         if math.isinf(x) or (self._is_tau and x < 0):
@@ -100,10 +109,15 @@ class PooledPosterior(Distribution):
         centre = 0.2 if self._is_tau else (centre / width**2 + self._centre / self._sd**2) * scale**2
         return mp.mpf(self._effect(centre)), mp.mpf(self._effect(centre + scale) - self._effect(centre))
 
+    @cached_property
+    def _has_no_mean(self) -> bool:
+        """Whether it is a new study's log ratio, and τ has no mean."""
+        is_log = self._is_new and self.measure.startswith("log")
+        return is_log and self._average(factor=lambda _, tau: tau) == mp.inf
+
     def _mean(self) -> Real:
-        if self._is_new and self._link != "identity" and self._average(factor=lambda _, tau: tau) == mp.inf:
-            return mp.inf if self._link == "logit" else -mp.inf
-        return super()._mean()
+        is_centred = self._is_new and self._link == "logit" and not self._has_no_mean
+        return self.of_prior_effect().mean() if is_centred else super()._mean()
 
     def _variance(self) -> Real:
         return super()._variance() if self._atom is None else mp.zero
@@ -117,6 +131,8 @@ class PooledPosterior(Distribution):
                 )
                 for low, high, weight in cells
             )
+        if self._has_no_mean and (cells[0].low == -mp.inf or self._link == "logit"):
+            return mp.inf
         # Above the centre an odds ratio's power grows exponentially, and that moves the peak.
         first = sum(self.measure != "or" or cell.low < self._additive(centre) for cell in cells)
         total = mp.zero
@@ -162,7 +178,7 @@ class PooledPosterior(Distribution):
         return self._average(
             lambda mean, _: tilt * mean,
             tilt,
-            factor=of_new_study,
+            factor=lambda means, tau: _interpolated(partial(of_new_study, tau=tau), means),
             near=lambda tau: np.add.outer(steps - tilt * tau * tau, tau * LADDER[::2]).ravel(),
         )
 
@@ -280,6 +296,12 @@ class PooledPosterior(Distribution):
         if len(edges) < 2:
             return float(heights[0]) if len(edges) and means[0] == means[1] else -math.inf
         return _log_integral(height, edges, heights, lambda x: factor(x, tau) if factor else 1)
+
+
+def _interpolated(f: Callable[[Array], Array], x: Array) -> Array:
+    """A positive function, from a few of its values if they show it to be smooth."""
+    series = Chebyshev.interpolate(lambda nodes: np.log(f(nodes)), 39, (x[0], x[-1]))
+    return np.exp(series(x)) if np.abs(series.coef[-4:]).max() < 1e-12 else f(x)
 
 
 def _log_integral(height: Any, edges: Array, heights: Array, factor: Any) -> float:

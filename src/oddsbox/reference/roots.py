@@ -71,6 +71,8 @@ def _newton(f: Function, slope: Function, x: Real, step: Real, limit: Real, digi
         if abs(value) <= tolerance(digits + 2) or (x == limit and value < 0):
             return x
         low, high = (x, high) if value < 0 else (low, x)
+        if high - low <= tolerance(digits + 6):  # the function jumps, as a pool's can between two doubles
+            return high
         gradient = slope(x) if mp.isfinite(value) else 0
         move = -value / gradient if gradient else -mp.sign(value) * mp.inf
         # A step squares the error, whether that is measured in the probability or in x.

@@ -80,13 +80,3 @@ class Stepped(Distribution):
                 )
             left, start = left - cell, end
         raise AssertionError
-
-    # The weights are bounded, so a moment is infinite just where the base's is.
-    def _moment(self, r: Real) -> Real:
-        return mp.inf if self._base._moment(r) == mp.inf else super()._moment(r)
-
-    def _mean(self) -> Real:
-        return mean if mp.isinf(mean := self._base._mean()) else super()._mean()
-
-    def _variance(self) -> Real:
-        return mp.inf if self._base._variance() == mp.inf else super()._variance()
