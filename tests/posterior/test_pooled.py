@@ -11,6 +11,10 @@ from scipy.special import expit, log_expit, logit
 
 import oddsbox as ob
 from oddsbox.posterior.pooled.conditional import Studies
+from oddsbox.posterior.pooled.marginals import NewStudy
+from oddsbox.posterior.pooled.mesh import Priors
+from oddsbox.posterior.pooled.pool import Pool
+from oddsbox.posterior.pooled.spreads import Fixed
 
 SMALL = [[3, 17, 8, 11], [0, 9, 2, 10], [12, 30, 10, 35]]
 ONE_SIDE = [[0, 20, 3, 17], [0, 100, 1, 99]]
@@ -126,6 +130,17 @@ def test_a_new_studys_quantiles_under_many_priors_at_once():
         assert cdf(row.interval_upper, row.prior_mean, row.prior_sd, row.log_tau_mean) == pytest.approx(
             0.975, abs=1e-9
         )
+
+
+def test_a_table_of_many_tails_keeps_their_digits_in_a_steep_panel():
+    tables = np.full((400, 4), 5e5)
+    priors = Priors(np.zeros(2), np.full(2, 4.0), Fixed(np.array([[0.01], [1.0]])))
+    x = np.linspace(-5.5, -3, 41)
+    with np.errstate(all="ignore"):
+        below = NewStudy(Pool(tables).evidence, priors).tails(np.ones(len(x), int), x, True)[0]
+    # Each study is normal about 0, with a variance of 8e-6.
+    variance = 1 + 1 / (1 / 16 + 400 / (1 + 8e-6))
+    assert below == pytest.approx(stats.norm.cdf(x, 0, math.sqrt(variance)), rel=1e-6, abs=0)
 
 
 def test_narrow_posteriors_that_lie_far_apart_keep_their_variances():

@@ -10,7 +10,7 @@ from ...numerics.arrays import Floats, Mask
 from ...numerics.quadrature import NODES, ORDER, WEIGHTS
 
 PANEL = 0.75
-# A table that serves many values at once keeps the digits of tails down to this.
+# A table that serves many values at once follows tails down to this, with fewer digits towards the end.
 DEEP = 1e-24
 # From the masses at a panel's nodes to the series of the density on [−1, 1], and of its integral from 1.
 _TO_DENSITY = np.linalg.inv(chebyshev.chebvander(NODES, ORDER - 1)) / WEIGHTS
@@ -110,7 +110,8 @@ class Axis:
             first, second = outside[rows, last], outside[rows, last + 1]
             rate, past = np.log(second / first) / (ends[last + 2] - ends[last + 1]), x - ends[last + 1]
             at = (way * past < 0) & (self.edges[::way][0] != self.limits[::way][0])
-            tail[at] = first[at] * np.exp(rate * past)[at]
+            at &= tail < DEEP
+            tail[at] = np.minimum(first * np.exp(rate * past), DEEP)[at]
             density[at] = np.abs(rate[at]) * tail[at]
         return below, above, density
 
@@ -152,6 +153,8 @@ def lifts(masses: Floats) -> Floats:
     """Factors (row, node) that make each panel of a tail, down to DEEP, count about as much as the bulk."""
     totals = masses.reshape(len(masses), -1, ORDER).sum(axis=2)
     tails = np.minimum(totals.cumsum(axis=1), totals[:, ::-1].cumsum(axis=1)[:, ::-1])
+    # In a steep panel it is the tail at the far edge that must keep its digits.
+    tails = np.maximum(tails - totals, 1e-4 * tails)
     return np.asarray(1e-3 / (tails + 1e8 * DEEP)).clip(1).repeat(ORDER, axis=1)
 
 

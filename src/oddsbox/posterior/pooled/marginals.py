@@ -196,7 +196,7 @@ class NewStudy(Marginal):
         rows, means, least = np.arange(len(joint.rows)), self.along(joint)[0], joint.tau_at(0.1).min()
         axis = Axis(means.centre, max(means.unit, 3 * least), PANEL * np.arange(-3, 4), means.limits)
         axis = axis.covering(*np.percentile(joint.along_means @ means.nodes, [0, 100]))
-        density = cache(lambda y: _blurred(joint, rows, np.full(len(rows), y))[1])
+        density = cache(lambda y: _blurred(joint, rows, np.full(len(rows), y), with_tail=False)[1])
         for _ in range(MAX_ROUNDS):
             masses = np.array([density(y) for y in axis.nodes.tolist()]).T.clip(0) * np.exp(axis.log_weights)
             better = axis.refined(masses * lifts(masses) ** 0.7, np.full(len(rows), 3), 2)
@@ -270,7 +270,7 @@ def _panel(means: Axis, taus: Axis, ends: tuple[float, float]) -> tuple[Axis, Fl
     return panel, weights
 
 
-def _blurred(joint: Joint, rows: Rows, x: Floats) -> Floats:
+def _blurred(joint: Joint, rows: Rows, x: Floats, with_tail: bool = True) -> Floats:
     """The same, at each value by itself."""
     axis, taus = cast(Axis, joint.means), joint.taus
     if isinstance(taus, Points):
@@ -278,7 +278,7 @@ def _blurred(joint: Joint, rows: Rows, x: Floats) -> Floats:
         return np.asarray((axis.blurred(*pairs[first].T)[..., same] * joint.along_means[rows].T).sum(axis=1))
     answers = np.empty((2, len(rows)))
     for value in np.unique(x):
-        answers[:, x == value] = joint.average(rows[x == value], axis.blurred(value, taus.nodes))
+        answers[:, x == value] = joint.average(rows[x == value], axis.blurred(value, taus.nodes, with_tail))
     return answers
 
 
