@@ -87,6 +87,9 @@ def test_one_risk_at_an_end_leaves_the_other():
     assert close(Independent(AT_ZERO, other, "rd").cdf(-0.5), 0.75)
     assert close(Independent(other, AT_ONE, "rd").quantile(0.25), -0.5)
     assert close(Independent(AT_ONE, other, "rr").survival(4), 1 / 16)
+    assert close(Independent(AT_ONE, other, "rr").cdf(4), 15 / 16)
+    assert close(Independent(other, AT_ONE, "rr").survival(0.25), 15 / 16)
+    assert close(Independent(other, AT_ONE, "log_rr").quantile(0.25), mp.ln(0.5))
     assert close(Independent(other, AT_ONE, "rr").density(0.25), 0.5)
     assert Independent(AT_ONE, other, "rr").quantile(0) == 1
     assert Independent(AT_ZERO, other, "or").quantile(0.975) == 0

@@ -88,7 +88,9 @@ class Joint(Distribution):
         fixed = self._fixed
 
         def log_f(sign: int, log_weight: int, w: int) -> int:
-            value = self._known_along(link, sign, w) + log_weight
+            if (value := self._known_along(link, sign, w)) == -fixed.endless:
+                return value
+            value += log_weight
             if link != "logit":  # the effect's slope in w
                 value += w if link == "log" else w - 2 * fixed.softplus(w)
             return value + (fixed.of(log_g(sign * from_w(link, fixed.real(w)))) if log_g else 0)
