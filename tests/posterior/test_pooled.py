@@ -143,6 +143,13 @@ def test_a_table_of_many_tails_keeps_their_digits_in_a_steep_panel():
     assert below == pytest.approx(stats.norm.cdf(x, 0, math.sqrt(variance)), rel=1e-6, abs=0)
 
 
+def test_a_narrow_ratios_variance_includes_a_far_tail():
+    result = pool([[30, 170, 30, 170]] * 9, 0, 4, ob.HalfCauchy(0.5), "or")
+    assert result.variance().upper == pytest.approx(
+        result.moment(2).upper - result.mean().upper ** 2, rel=1e-7
+    )
+
+
 def test_narrow_posteriors_that_lie_far_apart_keep_their_variances():
     tables = np.array([[5e11, 5e11, 5e11, 5e11], [30, 10, 10, 30]])
     variance = pool(tables, 1, 0.5, (0, 2)).variance()

@@ -115,7 +115,7 @@ class Marginal(Posterior):
 
         def given(origin: float, means: Axis | Points, taus: Axis | Points) -> tuple[Floats, Floats]:
             square = np.minimum((self.of == "new") * taus.nodes**2, 25)
-            mean = np.exp(np.minimum(means.nodes[:, None] - origin, 50) + square / 2)
+            mean = np.exp(np.minimum(means.nodes[:, None] - origin, 100) + square / 2)
             return mean, mean * mean * np.expm1(square)
 
         # Where the difference of the moments would cancel, the ratio is taken in units of about its mean.

@@ -207,7 +207,8 @@ class _Table:
 
     def blame(self, joint: Joint, slack: Floats) -> Floats:
         """What each fit adds to the error in log M, in the rows where that is past the tolerance."""
-        failed = joint.average(np.arange(len(slack)), self.errors) > TOLERANCE * slack
+        sums = (joint.left @ (joint.kernel * self.errors))[joint.twin]
+        failed = np.einsum("rj,rj->r", sums, joint.right) > TOLERANCE * slack
         if not failed.any():
             return np.zeros(1)
         masses = joint.left[joint.twin[failed]].T @ (joint.right[failed] / slack[failed, None]) * joint.kernel
