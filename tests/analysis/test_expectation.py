@@ -139,3 +139,16 @@ def test_a_difference_under_a_normal_prior_keeps_its_digits_beside_the_pole():
     result = ob.analyze(ob.Table(1, 0, 0, 1), ob.Normal(0.5, 2), "rd")
     square = result.variance().lower + result.mean().lower ** 2
     assert result.expectation(lambda x: x * x).lower == pytest.approx(square, rel=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("events", "means", "inside"), [(100, (0.002, 0.03), 0.0104), (10**4, (0.008, 0.0125), 0.0103)]
+)
+def test_a_narrow_band_of_one_risk_is_searched_for(events, means, inside):
+    size = 100 * events
+    priors = ob.Arms(ob.Beta.from_mean(means, size), ob.Beta(1, 1))
+    risk = stats.beta(events + inside * size, size + (1 - inside) * size)
+    found = ob.analyze(ob.Table(events, size, events, size), priors).expectation(
+        lambda p, q: p + ((p > 0.01) & (p < 0.0102)), of="risks"
+    )
+    assert found.upper == pytest.approx(risk.mean() + risk.cdf(0.0102) - risk.cdf(0.01), rel=1e-3)

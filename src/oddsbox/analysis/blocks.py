@@ -104,7 +104,7 @@ def grounds(priors: PriorSet, criterion: Criterion, name: str) -> tuple[Standing
     envelope = Envelope(priors.families(), np.ones((1, 4)))
     question, given = QUANTITIES[name].ask(criterion)
     if not envelope.needs_search(problems := Problems.of(question, 1, given)):
-        return "single" if priors.is_single else "theorem", envelope.theorems(problems)
+        return envelope.unsearched, envelope.theorems(problems)
     if isinstance(question, Tail) and envelope.can_prove(problems):
         return "bracketed", "a search found them, and branch and bound proved every verdict"
     return "searched", REASONS["searched"]

@@ -26,6 +26,7 @@ from ..priors.base import PriorSet
 from ..priors.family import Data, Family, Member
 from .criterion import VERDICTS, Criterion
 from .quantities import QUANTITIES
+from .samples import samples
 
 MAX_ORDER = 1e6
 
@@ -126,7 +127,10 @@ class Analysis(ABC):
             raise ValueError(reason)
         # Under a prior on the risk ratio, no theorem orders the two risks together.
         is_ordered = of == "effect" or all(e.prior_link is not LOG for e in self.priors.families().values())
-        return self.envelope.bounds(Expectation(self.measure, f, of == "risks", is_ordered), ())[0]
+        is_free = any(region.points for family in self.families.values() for region in family.regions())
+        asked = self.families.values(), self.data, self.measure, of == "risks"
+        fine = samples(*asked) if is_ordered and is_free else ()
+        return self.envelope.bounds(Expectation(self.measure, f, of == "risks", fine), ())[0]
 
     def posterior_weight(self, *, group: int | None = None) -> Bounds:
         """The posterior weight of a `Mixture`'s first part. If both groups have one, `group` is 1 or 2."""

@@ -75,6 +75,11 @@ class Envelope:
     def needs_search(self, problems: Problems) -> bool:
         return any(search.grids(problems).is_searched for search in self.searches)
 
+    @property
+    def unsearched(self) -> Standing:
+        """The standing of bounds that need no search."""
+        return "single" if len(self.searches) == 1 and self.searches[0].family.is_single else "theorem"
+
     def can_prove(self, problems: Problems) -> bool:
         with np.errstate(all="ignore"):
             return is_in_reach(self.searches, problems)
@@ -97,12 +102,10 @@ class Envelope:
     def _proved(self, problems: Problems, found: Extremes) -> tuple[list[Standing], list[float] | None]:
         """The standing of each pair of bounds, and the outer value of each bound."""
         pairs = len(problems.cases) // 2
-        regions = (region for each in self.searches for region in each.family.regions())
-        if problems.question.is_trend_sampled and any(region.points for region in regions):
+        if problems.question.is_trend_sampled and problems.question.trend:
             return ["searched"] * pairs, None
         if not self.needs_search(problems):
-            is_single = len(self.searches) == 1 and self.searches[0].family.is_single
-            return ["single" if is_single else "theorem"] * pairs, problems.values(found.loss).tolist()
+            return [self.unsearched] * pairs, problems.values(found.loss).tolist()
         if not self.can_prove(problems):
             return ["searched"] * pairs, None
         with np.errstate(all="ignore"):

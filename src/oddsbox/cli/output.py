@@ -1,4 +1,4 @@
-"""How every command ends: the folder that `--out` names, standard output, and what could not be computed."""
+"""How a command ends: the folder that `--out` names, standard output, and what could not be computed."""
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
@@ -36,7 +36,7 @@ class Output:
     @contextmanager
     def making(self, document: "Document", inputs: Inputs, workers: Workers) -> Iterator[None]:
         """The work is done inside, with the workers and a progress bar. The report is then written."""
-        check_folder(self.out, document.FILES, inputs, self.overwrite)
+        check_folder(self.out, document.files, inputs, self.overwrite)
         with working(workers) as document.n_jobs, progress_bar() as document.progress:
             yield
             written = self.out and document.tried(

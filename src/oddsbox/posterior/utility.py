@@ -19,40 +19,43 @@ from .questions import Question
 
 # The logs of the ratios that floating point can hold, with room to spare.
 _REACH = 700.0
-# Where a function is tried, to see whether it is monotone: sizes of the effect, and logits of the risks.
-_SIZES, _LOGITS = (1e-12, _REACH, 200_000), (-5.0, 5.0, 1201)
+# The sizes at which a function is also tried, beyond the bulk of the posteriors.
+_EFFECTS, _LOGITS = np.geomspace(1e-12, _REACH, 20_000), np.geomspace(0.05, 40, 150)
 
 
 @dataclass(frozen=True, eq=False)
 class Expectation(Question):
     """E[f(effect)] or, `of_risks`, E[f(first risk, second risk)].
 
-    `is_ordered` says that the theorems which order the effect cover every monotone function of this kind.
+    `samples` are effects, or each group's logits, in steps that resolve every posterior. If f is monotone on
+    them, it is taken to be so throughout. With none, it has no trend.
     """
 
     function: Callable[..., Any]
     of_risks: bool = False
-    is_ordered: bool = True
+    samples: tuple[Floats, ...] = ()
     noise, is_trend_sampled = 1e-11, True
     # It is never the same question twice, as a function may have changed what it closes over.
     __eq__, __hash__ = object.__eq__, object.__hash__
 
     @cached_property
     def trend(self) -> int:
-        """As seen on a fine grid. For the risks, 1 is a rise with the first and a fall with the second."""
+        """For the risks, 1 is a rise with the first and a fall with the second."""
+        if not self.samples:
+            return 0
         with np.errstate(all="ignore"):
             if self.of_risks:
-                z = np.concatenate([[-FAR], np.sinh(np.linspace(*_LOGITS)) / 2, [FAR]])
-                values = of_logits(self.function, z[:, None], -z)
+                first, second = (np.union1d(each, _both_ways(_LOGITS)) for each in self.samples)
+                values = of_logits(self.function, first[:, None], second[::-1])
             else:
-                sizes = np.minimum(np.append(np.geomspace(*_SIZES), FAR), self.measure.link.span)
-                values = self._of_effect(np.concatenate([-sizes[::-1], [0], sizes]))
+                span = self.measure.link.span
+                values = self._of_effect(np.union1d(self.samples[0], _both_ways(_EFFECTS)).clip(-span, span))
             signs = {
                 sign
                 for along, sign in product((values, values.T), (1, -1))
                 if (sign * (along[1:] - along[:-1]) > 1e-14 * np.minimum(np.abs(along[1:]), 1e300)).any()
             }
-        return signs.pop() if self.is_ordered and len(signs) == 1 and not np.isnan(values).any() else 0
+        return signs.pop() if len(signs) == 1 and not np.isnan(values).any() else 0
 
     def rising(self, *risks: Floats) -> Floats:
         """f of the risks or, if it falls, its negative, which is what a neighbourhood's lean follows."""
@@ -127,6 +130,10 @@ _NAN = (
     "f gives NaN at {}, where the posterior has mass. It must give a number for every possible value: see "
     "to logs and roots of negative numbers, and to overflow."
 )
+
+
+def _both_ways(sizes: Floats) -> Floats:
+    return np.concatenate([-sizes, [-FAR, 0, FAR], sizes])
 
 
 def of_logits(function: Callable[..., Any], *logits: Floats) -> Floats:

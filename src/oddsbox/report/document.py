@@ -63,6 +63,11 @@ class Document(ABC):
     def code(self) -> str:
         """What repeats the analysis."""
 
+    @property
+    def files(self) -> tuple[str, ...]:
+        """`FILES`, with any that depend on the data."""
+        return self.FILES
+
     def data(self) -> Iterable[Block]:
         """What a report adds to the setting."""
         return []
@@ -152,7 +157,7 @@ class Document(ABC):
         from .page import page
         from .word import word
 
-        check_folder(Path(folder), self.FILES, inputs, overwrite=overwrite)
+        check_folder(Path(folder), self.files, inputs, overwrite=overwrite)
         tables = {name: frame for name, frame in self.tables().items() if frame is not None}
         files = {name: self.as_bytes(frame, format_of(name)) for name, frame in tables.items()}
         files |= self._drawn(_FIGURES)

@@ -26,7 +26,9 @@ _TIPPING = "A tipping point is how far a kind of prior must be moved, along one 
 class OneStudy(Study):
     """The plan's data are an analysis under the default priors, which is never asked anything."""
 
-    FILES = (*Study.FILES, "table.csv", "studies.csv")
+    @property
+    def files(self) -> tuple[str, ...]:
+        return *self.FILES, "table.csv", *self.plan.data.document().in_a_study().tables
 
     @cached_property
     def comparison(self) -> Comparison:
