@@ -8,6 +8,7 @@ from pytest import approx
 from scipy import special, stats
 
 import oddsbox as ob
+from oddsbox.reference import LogLinearPosterior
 
 COV = np.array([[1.0, 0.4, -0.3], [0.4, 0.9, 0.2], [-0.3, 0.2, 0.6]])
 MEAN = np.array([0.2, -0.4, 0.3])
@@ -172,3 +173,26 @@ def test_before_any_data_a_log_linear_box_gives_its_own_normal_interval():
     reach = 2 * 1.959963984540054
     assert [found.lower, found.upper] == pytest.approx([-1 - reach, 0.5 + reach], abs=1e-7)
     assert found.standing == "proved"
+
+
+def test_a_nearly_singular_covariance_keeps_its_digits():
+    mean = [0.07203832374901481, 1.0027958171071754, -0.0850740870902932]
+    cov = [
+        [28.748693910037026, 40.32566603244171, -14.846287928649524],
+        [40.32566603244171, 56.56464877206283, -20.82481932201067],
+        [-14.846287928649524, -20.82481932201067, 7.666866475120241],
+    ]
+    found = ob.analyze(ob.Table(2091, 3248, 1, 1), ob.LogLinear(mean, cov)).mean()
+    assert found.lower == pytest.approx(1.89822986258, rel=1e-9)  # by Gauss–Hermite in three dimensions
+
+
+def test_a_level_curve_that_crosses_a_narrow_prior_twice_counts_both():
+    cov = [
+        [12.228172663127191, -7.621688960351149, -0.8185770378889247],
+        [-7.621688960351149, 4.750524631805907, 0.5102053140623672],
+        [-0.8185770378889247, 0.5102053140623672, 0.054801054267850376],
+    ]
+    mean = [0.1220931480666279, 1.2969637073177407, -1.7155579915427133]
+    expected = LogLinearPosterior([2, 0, 1, 0], mean, cov, "rd", 10).density(-0.6611)
+    found = ob.analyze(ob.Table(2, 0, 1, 0), ob.LogLinear(mean, cov), "rd").density(-0.6611)
+    assert found.lower == pytest.approx(float(expected), rel=1e-8)

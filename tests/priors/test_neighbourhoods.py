@@ -286,3 +286,9 @@ def test_a_density_ratio_around_a_mixture_with_mass_at_a_ratio_of_0(table):
 def test_a_mixture_with_a_limit_part_is_verified(around):
     base = ob.Arms(ob.Mixture(ob.Beta.from_mean(0, 2), FLAT, 0.2), FLAT)
     assert ob.analyze(ob.Table(0, 10, 3, 7), around(base)).verify(digits=10)["agrees"].all()
+
+
+def test_an_infinite_variance_is_attained_by_its_prior():
+    table = ob.Table(1, 0, 0, 1)
+    found = ob.analyze(table, ob.Contaminated(ob.Normal(0, 1), 0.05)).variance()
+    assert found.upper == ob.analyze(table, found.upper_prior).variance().upper == np.inf

@@ -57,3 +57,9 @@ def test_a_slow_series_is_an_error():
         series_integral(slow, max_terms=100)
     with pytest.raises(ConvergenceError):
         series_cdf(slow, slow, 0.5, max_terms=1000)
+
+
+@pytest.mark.parametrize("series", [True, False])
+def test_two_like_groups_have_a_median_odds_ratio_of_1_by_either_route(series):
+    group = Risk(0, 3, 1, 1, "kumaraswamy")
+    assert float(Independent(group, group, "or", 10, series=series).cdf(1)) == pytest.approx(0.5, abs=1e-9)

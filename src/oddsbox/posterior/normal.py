@@ -1,6 +1,7 @@
 """Models for normal priors: on the log of one ratio alone, and on all three log-linear parameters."""
 
 from abc import ABC, abstractmethod
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -179,9 +180,12 @@ class LogLinearModel(TwoGroups, Exponential):
 
     def __init__(self, counts: Floats, covariance: Floats) -> None:
         super().__init__(counts)
-        self.covariance, self.inverse = covariance, np.linalg.inv(covariance[1:, 1:])
-        self.regression = self.inverse @ covariance[1:, 0]
-        self.residual = covariance[0, 0] - self.regression @ covariance[1:, 0]
+        # In exact fractions, as a nearly singular matrix would lose half the digits of the residual.
+        exact = np.array([[Fraction(each) for each in row] for row in covariance.tolist()])
+        (own, *beside), ((a, b), (_, d)) = exact[0], exact[1:, 1:]
+        inverse = np.array([[d, -b], [-b, a]]) / (a * d - b * b)
+        self.inverse, self.regression = inverse.astype(float), (inverse @ beside).astype(float)
+        self.covariance, self.residual = covariance, float(own - beside @ inverse @ beside)
         self.split = Likelihood(counts[:, 2:].sum(axis=1), counts[:, :2].sum(axis=1))
         scale = np.sqrt(self.residual + 1 / self.split.precision)
         self.log_split = Interpolant(self._log_split, self.split.centre, scale)
@@ -207,7 +211,10 @@ class LogLinearModel(TwoGroups, Exponential):
         return np.asarray(mass + at_centre - constant)
 
     def log_normaliser(self, cases: Rows, eta: Floats) -> Floats:
-        square = (eta * np.linalg.solve(self.covariance, eta.T).T).sum(axis=1)
+        first, rest = eta[:, 0], eta[:, 1:]
+        square = (first - rest @ self.regression) ** 2 / self.residual + (rest @ self.inverse * rest).sum(
+            axis=1
+        )
         return np.asarray(self.log_marginal(cases, eta) + square / 2)
 
     def _joint(self, tables: Rows, values: Floats) -> Joint:

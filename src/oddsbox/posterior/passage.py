@@ -49,8 +49,8 @@ class _Probe(NamedTuple):
 
     @property
     def score(self) -> Floats:
-        """Roughly how many standard deviations each line's peak lies beyond the curve."""
-        return np.asarray((self.slope / np.sqrt(self.curvature)).min(axis=0))
+        """Roughly how many standard deviations each line's peak lies beyond each cut."""
+        return np.asarray(self.slope / np.sqrt(self.curvature))
 
 
 class _Lines(NamedTuple):
@@ -150,20 +150,29 @@ class Passage:
         return _Lines(probe, weight, total, outer, np.logaddexp.reduce(heights) - probe.cuts.log_steepness)
 
     def _around_peak(self, edges: Floats) -> Floats:
-        """More edges where the curve passes the lines' peaks so fast that a panel would not show it."""
+        """More edges wherever a cut passes the lines' peaks so fast that a panel would not show it."""
         scores = self._probe(self.met, edges.T).score
-        extra = edges[:, :1].repeat(len(_SCORES), axis=1)
-        rows, points = np.arange(len(edges)), edges.T
-        for zoom in range(_MAX_ZOOMS):
-            place, column = ((scores[:-1] < 0) != (scores[1:] < 0)).argmax(axis=0), np.arange(len(rows))
+        row, cut, place = ((scores[:, :-1] < 0) != (scores[:, 1:] < 0)).transpose(2, 0, 1).nonzero()
+        steep = np.abs(scores[cut, place + 1, row] - scores[cut, place, row]) > _STEEP
+        row, cut, place = row[steep], cut[steep], place[steep]
+        left, right, slot = (
+            edges[row, place],
+            edges[row, place + 1],
+            np.arange(len(row)) - row.searchsorted(row),
+        )
+        extra = np.tile(edges[:, :1, None], (1, slot.max(initial=-1) + 1, len(_SCORES)))
+        for _ in range(_MAX_ZOOMS):
+            if not len(row):
+                break
+            points, column = np.linspace(left, right, 17), np.arange(len(row))
+            scores = self._probe(self.met[row], points).score[cut, :, column].T
+            place = ((scores[:-1] < 0) != (scores[1:] < 0)).argmax(axis=0)
             (left, right), (before, after) = (each[[place, place + 1], column] for each in (points, scores))
             crossed, pace = (before < 0) != (after < 0), (right - left) / (after - before)
-            if zoom:
-                extra[rows[crossed]] = (left + pace * (_SCORES[:, None] - before)).T[crossed]
-            if not len(steep := where_true(crossed & (np.abs(after - before) > _STEEP))):
-                break
-            rows, points = rows[steep], np.linspace(left[steep], right[steep], 17)
-            scores = self._probe(self.met[rows], points).score
+            extra[row[crossed], slot[crossed]] = (left + pace * (_SCORES[:, None] - before)).T[crossed]
+            steep = crossed & (np.abs(after - before) > _STEEP)
+            row, cut, slot, left, right = row[steep], cut[steep], slot[steep], left[steep], right[steep]
+        extra = extra.reshape(len(edges), extra.shape[1] * len(_SCORES))
         return between(np.hstack([edges, extra]), edges[:, 0], edges[:, -1])
 
     def _bounds(self, weight: Floats, factor: Floats) -> tuple[Floats, Floats]:

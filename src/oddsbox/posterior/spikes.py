@@ -79,7 +79,9 @@ class Spikes(NamedTuple):
                 points[:, at], shares[:, at], found[:, at] = extreme(
                     self.taken(at), scale, Spread(*found[:, at])
                 )
-        return points, shares, Spread(found[0], np.where(found[1] > np.log(FAR) * 2, np.inf, found[1]))
+        is_endless = found[1] > np.log(FAR) * 2
+        shares[:, is_endless] = 0.5  # rounding may have left none to the point that makes it so
+        return points, shares, Spread(found[0], np.where(is_endless, np.inf, found[1]))
 
     def expectation(self, integrand: OfEffect, mean: Floats, place: Floats) -> tuple[Floats, Floats]:
         """The point that moves a function's mean furthest, and the new mean."""

@@ -1,16 +1,19 @@
 """The posterior of a measure when the two groups' risks are independent."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from contextlib import suppress
+from functools import cached_property, partial
 
 from mpmath import mp
 
+from ..errors import ConvergenceError
 from .distribution import Cell
 from .group import Group
 from .joint import Joint
 from .measures import Link, LogPrior, linked_end, log_rest
 from .precision import Real
 from .risk import Risk
+from .series import series_cdf
 
 
 class Independent(Joint):
@@ -18,6 +21,7 @@ class Independent(Joint):
 
     Where a limit has no single value, `lean=1` takes the one in which the effect is greatest, and
     `lean=-1` least. A moment of the form 0·∞ is infinite, but with `free_limits` the lean decides that too.
+    With `series`, the odds ratio's CDF is summed as Andrade's series wherever that is quick.
     """
 
     def __init__(
@@ -29,6 +33,7 @@ class Independent(Joint):
         lean: int = 1,
         *,
         free_limits: bool = False,
+        series: bool = False,
     ) -> None:
         super().__init__(measure, digits, max(first.digits_lost, second.digits_lost))
         if lean not in (1, -1):
@@ -38,6 +43,15 @@ class Independent(Joint):
             self._groups = Group(first, digits + 3, lean), Group(second, digits + 3, -lean)
             self._powers = tuple(map(self._fixed.of, first.rates + second.rates))
             self._atom = self._one_value()
+        self._series = (
+            partial(series_cdf, first, second, digits=digits) if series and measure == "or" else None
+        )
+
+    def cdf(self, x: Real) -> Real:
+        with suppress(ConvergenceError, ValueError):
+            if self._series:
+                return self._series(x, max_terms=5000)
+        return super().cdf(x)
 
     @cached_property
     def _log_prior(self) -> LogPrior | None:

@@ -121,7 +121,9 @@ class Marginal(Posterior):
         # Where the difference of the moments would cancel, the ratio is taken in units of about its mean.
         for origin in np.unique(first[excess < 0.1].round()).tolist():
             at = (excess < 0.1) & (first.round() == origin)
-            variance[at] = 2 * origin + np.log(self.moments(rows[at], partial(given, origin), 2, 1)[1])
+            direct = 2 * origin + np.log(self.moments(rows[at], partial(given, origin), 2, 1)[1])
+            is_cut_off = excess[at] > np.log1p(np.exp(direct - 2 * first[at])) + 1e-8
+            variance[at] = np.where(is_cut_off, variance[at], direct)
         return variance
 
     def has_power(self, power: int) -> bool:
