@@ -152,3 +152,16 @@ def test_a_narrow_band_of_one_risk_is_searched_for(events, means, inside):
         lambda p, q: p + ((p > 0.01) & (p < 0.0102)), of="risks"
     )
     assert found.upper == pytest.approx(risk.mean() + risk.cdf(0.0102) - risk.cdf(0.01), rel=1e-3)
+
+
+@pytest.mark.parametrize("centre", [0.33, 0.41, 0.5, 0.59])
+def test_a_band_of_a_fifth_of_an_sd_is_integrated(centre):
+    result = ob.analyze([[3, 7], [5, 5]], ob.Beta(20, 20))
+    found = result.expectation(lambda p, q: np.abs(p - centre) < 0.0075, of="risks")
+    assert found.lower == pytest.approx(np.ptp(stats.beta.cdf([centre - 0.0075, centre + 0.0075], 23, 27)))
+
+
+def test_a_point_mass_that_was_searched_for_claims_no_proof():
+    result = ob.analyze([[3, 7], [5, 5]], ob.Contaminated(ob.Beta(5, 5), 0.1))
+    found = result.expectation(lambda p, q: p * q, of="risks")
+    assert (found.standing, found.outer) == ("searched", None)

@@ -30,6 +30,8 @@ class _Rough(Question):
     def score(self, posterior: Posterior, rows: Rows, arguments: Floats) -> Floats:
         posterior = posterior.base if isinstance(posterior, Around) else posterior
         is_sd = int(arguments[0, 0])
+        if posterior.is_mixed and is_sd:  # a part may be any amount narrower than the whole
+            return np.full(len(rows), 1e-30)
         if (group := self.group) is None:
             return posterior.guess(rows, np.zeros(len(rows)))[is_sd]
 

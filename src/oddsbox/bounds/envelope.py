@@ -102,7 +102,7 @@ class Envelope:
     def _proved(self, problems: Problems, found: Extremes) -> tuple[list[Standing], list[float] | None]:
         """The standing of each pair of bounds, and the outer value of each bound."""
         pairs = len(problems.cases) // 2
-        if problems.question.is_trend_sampled and problems.question.trend:
+        if problems.question.is_sampled and not all(each.family.is_single for each in self.searches):
             return ["searched"] * pairs, None
         if not self.needs_search(problems):
             return [self.unsearched] * pairs, problems.values(found.loss).tolist()

@@ -29,8 +29,8 @@ class Question(ABC):
     floor: ClassVar[float] = -np.inf
     # Whether the answer is greatest where the posterior sits on the arguments.
     peaks: ClassVar[bool] = False
-    # Whether its `trend` is only what a sample of points shows, so that nothing which rests on it is proved.
-    is_trend_sampled: ClassVar[bool] = False
+    # Whether it is of a function that is known only at sampled points, so that no bound on it is proved.
+    is_sampled: ClassVar[bool] = False
 
     @property
     def trend(self) -> int:

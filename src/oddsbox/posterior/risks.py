@@ -105,7 +105,9 @@ def _mean(
 ) -> Floats:
     """Over the bulk of each density, and over all of it where the function is large in a tail."""
     edges = density.edges(rows, deep)
-    edges = between(np.hstack([edges, marks]), edges[:, 0], edges[:, -1])
+    # The two middle panels are halved, so that a narrow band of the function does not fall between nodes.
+    halves = density.mode[rows, None] + density.width[rows, None] * [-1.3, 1.3]
+    edges = between(np.hstack([edges, halves, marks]), edges[:, 0], edges[:, -1])
 
     def weigh(at: Rows, nodes: Floats, precise: Mask, shaped: Mask) -> Masses:
         values = np.exp(density.log_pdf(rows[at], nodes)) * ((nodes[-1] - nodes[0]) / 2)

@@ -34,7 +34,7 @@ class Expectation(Question):
     function: Callable[..., Any]
     of_risks: bool = False
     samples: tuple[Floats, ...] = ()
-    noise, is_trend_sampled = 1e-11, True
+    noise, is_sampled = 1e-11, True
     # It is never the same question twice, as a function may have changed what it closes over.
     __eq__, __hash__ = object.__eq__, object.__hash__
 
