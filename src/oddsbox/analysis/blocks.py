@@ -74,8 +74,7 @@ def searched(envelope: Envelope, criterion: Criterion, names: tuple[str, ...]) -
     for question in dict.fromkeys(question for question, _ in asked):
         places = [place for place, (same, _) in enumerate(asked) if same == question]
         levels = criterion.ends if isinstance(question, Tail) else ()
-        # A quick tail's error would blur a level that is very near 1.
-        enough = question.quick() if criterion.ends[0] > 1e-6 else question
+        enough = question.quick() if criterion.allows_quick_tails else question
         found[places] = envelope.both(enough, *(asked[p][1] for p in places), levels=levels)
     return found.transpose(2, 0, 1)
 

@@ -34,6 +34,11 @@ class Criterion:
         return arguments.tail_probabilities(self.level)
 
     @property
+    def allows_quick_tails(self) -> bool:
+        """A quick tail's absolute error would blur a level that is very near 1."""
+        return self.ends[0] > 1e-6
+
+    @property
     def cut(self) -> str:
         """The threshold as it is printed."""
         return signs(f"{self.threshold:.12g}")

@@ -97,8 +97,7 @@ class _Doubts:
         if not len(rows):
             return np.empty(0)
         family, ends = (_Guess if effort == "guess" else _OwnStrength)(10), self.criterion.ends
-        thresholds = np.full((1, len(rows)), self.criterion.threshold)
-        problems = Problems(self.question, np.arange(len(rows)), self.sides[rows], thresholds)
+        problems = Problems.one_each(self.question, self.sides[rows], self.criterion.threshold)
         envelope = Envelope({"": family}, np.column_stack([self.counts[rows], strengths]))
         chances = problems.values(envelope.solve(problems, ends if effort == "proof" else ()).loss)
         return np.asarray(np.clip(self.sides[rows] * ndtri(chances), -8, 8) - ndtri(ends[0]))

@@ -35,6 +35,11 @@ class Problems(NamedTuple):
         each = np.repeat(sides, len(points))
         return cls(question, np.zeros_like(each), each, np.tile(points, (1, len(sides))))
 
+    @classmethod
+    def one_each(cls, question: Question, sides: Rows, argument: float) -> Self:
+        """One bound for each case, on its own side."""
+        return cls(question, np.arange(len(sides)), sides, np.full((1, len(sides)), argument))
+
     @property
     def directions(self) -> Rows:
         """1 where a bound lies among the greatest posteriors or answers, and −1 among the least."""

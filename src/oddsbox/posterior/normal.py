@@ -211,10 +211,9 @@ class LogLinearModel(TwoGroups, Exponential):
         return np.asarray(mass + at_centre - constant)
 
     def log_normaliser(self, cases: Rows, eta: Floats) -> Floats:
-        first, rest = eta[:, 0], eta[:, 1:]
-        square = (first - rest @ self.regression) ** 2 / self.residual + (rest @ self.inverse * rest).sum(
-            axis=1
-        )
+        rest = eta[:, 1:]
+        unexplained = eta[:, 0] - rest @ self.regression
+        square = unexplained**2 / self.residual + (rest @ self.inverse * rest).sum(axis=1)
         return np.asarray(self.log_marginal(cases, eta) + square / 2)
 
     def _joint(self, tables: Rows, values: Floats) -> Joint:

@@ -155,11 +155,8 @@ class Passage:
         row, cut, place = ((scores[:, :-1] < 0) != (scores[:, 1:] < 0)).transpose(2, 0, 1).nonzero()
         steep = np.abs(scores[cut, place + 1, row] - scores[cut, place, row]) > _STEEP
         row, cut, place = row[steep], cut[steep], place[steep]
-        left, right, slot = (
-            edges[row, place],
-            edges[row, place + 1],
-            np.arange(len(row)) - row.searchsorted(row),
-        )
+        left, right = edges[row, place], edges[row, place + 1]
+        slot = np.arange(len(row)) - row.searchsorted(row)
         extra = np.tile(edges[:, :1, None], (1, slot.max(initial=-1) + 1, len(_SCORES)))
         for _ in range(_MAX_ZOOMS):
             if not len(row):

@@ -54,8 +54,7 @@ class Judge:
         grids = {each: grids_for(each, link, True) for each in self.families}
         batches = sum(grid.size / each.batch_size for each, grid in grids.items())
         self.tables_a_block = max(128, int(4 / batches))  # about a second's work
-        # Witnesses answer with a small absolute error, which would blur a level that is very near 1.
-        self.has_witnesses = any(each.is_searched for each in grids.values()) and criterion.ends[0] > 1e-6
+        self.has_witnesses = any(each.is_searched for each in grids.values()) and criterion.allows_quick_tails
         self._witnesses: dict[float, tuple[int, Floats]] = {}
         links = (LOGIT, LOG, IDENTITY) if criterion.threshold == measure.null else (measure.link,)
         self.rises_with_events = all(any(map(each.rises_with_events, links)) for each in self.families)
@@ -115,8 +114,7 @@ class Judge:
         keys = (2 * cut + counts[:, ::2].sum(axis=1) / (1 + counts.sum(axis=1))).round(3)
 
         def asked(rows: Rows) -> Problems:
-            thresholds = np.full((1, len(rows)), self.criterion.threshold)
-            return Problems(question, np.arange(len(rows)), 2 * SIDE[cut[rows]] - 1, thresholds)
+            return Problems.one_each(question, 2 * SIDE[cut[rows]] - 1, self.criterion.threshold)
 
         tails: Floats = np.empty(len(cut))
         left, start = np.arange(len(cut)), None
